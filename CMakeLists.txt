@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(bnn2cnf VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+option(BNN_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# A fused multiply-add would move thresholds, so float expressions are never contracted.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-sign-compare
+                    -Wno-missing-field-initializers $<$<BOOL:${BNN_WERROR}>:-Werror>)
+# GCC 12 reports overlaps and overflows in correct std::string and std::vector code.
+add_compile_options(
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-array-bounds>")
+
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp)
+add_library(bnn_core STATIC ${core_sources})
+target_include_directories(bnn_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(bnn_core PUBLIC ${BNN_CORE_DEPENDENCIES})
+
+file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS formats/*.cpp)
+add_library(bnn_formats STATIC ${format_sources})
+target_link_libraries(bnn_formats PUBLIC bnn_core ${BNN_FORMAT_DEPENDENCIES})
+target_compile_definitions(bnn_formats PRIVATE BNN_VERSION="${PROJECT_VERSION}")
+
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)
+foreach(source ${tool_sources})
+  get_filename_component(tool ${source} NAME_WE)
+  add_executable(${tool} ${source})
+  target_link_libraries(${tool} PRIVATE bnn_formats)
+  list(APPEND BNN_TOOLS ${tool})
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

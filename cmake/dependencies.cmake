@@ -1,0 +1,20 @@
+# Every dependency is a Debian 12 package; Makefile.dist lists them.
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_library(CADICAL_LIBRARY cadical REQUIRED)
+find_library(PICOSAT_LIBRARY picosat REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
+
+set(BNN_CORE_DEPENDENCIES
+    fmt::fmt hwy::hwy Boost::headers Threads::Threads ${CADICAL_LIBRARY} ${PICOSAT_LIBRARY})
+set(BNN_FORMAT_DEPENDENCIES
+    Boost::program_options onnx_proto LibArchive::LibArchive OpenSSL::Crypto
+    nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${STB_LIBRARY})

@@ -1,0 +1,31 @@
+// Reading files. "-" is standard input; gz, xz, zstd and bz2 are unpacked on the way.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace bnn {
+
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+  ~InputFile();
+
+  // Fills the start of the buffer and says how much; 0 at the end.
+  std::size_t read(std::span<char> buffer);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// The whole content; more than `limit` unpacked bytes are refused.
+std::string read_file(const std::filesystem::path& path, std::uint64_t limit);
+
+// The ending that tells the format, in lower case: ".cnf" for "a.CNF.xz".
+std::string format_ending(const std::filesystem::path& path);
+
+}  // namespace bnn

@@ -1,0 +1,44 @@
+// Writing files whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace bnn {
+
+class ByteSink {
+ public:
+  virtual ~ByteSink() = default;
+  virtual void write(std::string_view bytes) = 0;
+};
+
+// Thrown when the reader of a pipe has gone; programs end quietly on it.
+struct ClosedPipe {};
+
+// "-" is standard output. A regular file takes its name only at commit(), and an interrupt or an
+// exception before that leaves nothing behind. The ending picks the compression.
+class OutputFile : public ByteSink {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  ~OutputFile() override;
+
+  void write(std::string_view bytes) override;
+  // Writes out everything, so that a full disk shows before any of several files is committed.
+  void finish();
+  // Finishes if need be, then names the file. Standard output stays open.
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Refuses outputs that are one of the inputs, or each other. Empty paths and "-" are passed over.
+void refuse_overwriting(std::span<const std::filesystem::path> outputs,
+                        std::span<const std::filesystem::path> inputs);
+
+}  // namespace bnn

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace bnn {
+
+// A bar on standard error. It shows only on a terminal and only once the job has taken a moment,
+// and it clears itself.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string title);
+  ~ProgressBar();
+
+  void show(double fraction);
+  void clear();
+
+ private:
+  std::string title_;
+  std::chrono::steady_clock::time_point next_;
+  bool visible_ = false;
+};
+
+}  // namespace bnn

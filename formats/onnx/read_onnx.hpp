@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/graph/graph.hpp"
+
+namespace bnn {
+
+struct HashedFile {
+  std::filesystem::path path;
+  std::string sha256;  // of the unpacked content
+};
+
+// Where a model came from. Side files hold external data; their paths are relative to the model.
+struct ModelSource {
+  HashedFile file;
+  std::vector<HashedFile> side_files;
+};
+
+struct OnnxModel {
+  Graph graph;
+  ModelSource source;
+};
+
+OnnxModel read_onnx(const std::filesystem::path& path);
+
+// For a model in memory, which can have no side files.
+Graph parse_onnx(std::string_view bytes);
+
+}  // namespace bnn

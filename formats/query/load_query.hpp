@@ -1,0 +1,33 @@
+// From "MODEL.onnx [SPEC] [query options]" to queries.
+#pragma once
+
+#include <memory>
+
+#include "formats/cli/program.hpp"
+#include "formats/query/loaded_query.hpp"
+
+namespace bnn {
+
+// Every query option: a flag, and a key of a TOML spec.
+OptionGroup query_options();
+
+// Reads the models and data once. A property with one image gives a query for each chosen entry
+// of the data set; every other gives one.
+class QuerySet {
+ public:
+  explicit QuerySet(const Arguments& arguments);
+  ~QuerySet();
+
+  std::size_t size() const;
+  // Safe to call from several threads.
+  LoadedQuery at(std::size_t position) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Fails when the arguments give several queries.
+LoadedQuery load_query(const Arguments& arguments);
+
+}  // namespace bnn

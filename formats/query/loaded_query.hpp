@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "formats/onnx/read_onnx.hpp"
+#include "lib/property/query.hpp"
+
+namespace bnn {
+
+// A query with what is needed to store it and load it again.
+struct LoadedQuery {
+  Query query;
+  KnifeEdges knife_edges = KnifeEdges::Sums;
+  ModelSource model;
+  std::optional<ModelSource> other;
+  std::vector<std::int64_t> indices;          // of the images in their data set
+  std::vector<std::filesystem::path> inputs;  // every file that was read
+};
+
+}  // namespace bnn

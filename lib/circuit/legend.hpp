@@ -1,0 +1,93 @@
+// What a circuit's variables mean, and the way back from an assignment to input values.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/base/types.hpp"
+#include "lib/circuit/literal.hpp"
+
+namespace bnn {
+
+// Truth values by variable number. A solver's model may leave some open.
+class Assignment {
+ public:
+  void set(Lit lit) {
+    const auto number = static_cast<std::size_t>(lit.var().number);
+    if (number >= values_.size()) values_.resize(number + 1);
+    values_[number] = lit.negated() ? -1 : 1;
+  }
+  std::optional<bool> value(Lit lit) const {
+    const auto number = static_cast<std::size_t>(lit.var().number);
+    if (number >= values_.size() || values_[number] == 0) return std::nullopt;
+    return (values_[number] > 0) != lit.negated();
+  }
+  bool holds(Lit lit) const { return value(lit).value_or(false); }
+
+ private:
+  std::vector<std::int8_t> values_ = {1};
+};
+
+// One input that can change, as free variables. Its states are the cells between its cuts under
+// Order, and its single values under Binary.
+struct Choice {
+  enum class Coding {
+    Order,   // variable i holds when value >= marks[i]; each implies the one before
+    Binary,  // value = range.low + the marks of the variables that hold
+  };
+
+  int side = 0;  // 1 for the second point of a pair
+  int input = 0;
+  Coding coding = Coding::Order;
+  Interval range;
+  InputValue origin = 0;  // the unchanged value; a cell stands for its value nearest to this
+  std::vector<Var> variables;
+  std::vector<std::int64_t> marks;
+
+  std::int64_t state_count() const;
+  Interval cell(std::int64_t state) const;
+  std::int64_t state_of(InputValue value) const;
+  // Bit i of a state: whether variables[i] holds in it.
+  bool holds(std::int64_t state, int variable) const;
+  // The state that an assignment picks; open variables stay as in the origin's state.
+  std::int64_t state_in(const Assignment& assignment) const;
+};
+
+// A knife edge in reach: while `may` holds and `must` does not, the free variable decides.
+struct Edge {
+  std::string neuron;
+  Var variable;
+  Lit may, must;
+};
+
+// The literal that tells whether a neuron's sum has reached one of its steps.
+struct NeuronLabel {
+  int copy = 0;  // which image, point of a pair, or model
+  int layer = 0;
+  int neuron = 0;
+  int step = 0;
+  Lit lit;
+};
+
+// The literal that tells whether logit `winner` beats logit `loser`.
+struct OutputLabel {
+  int copy = 0;
+  ClassIndex winner, loser;
+  bool strict = false;
+  Lit lit;
+};
+
+struct Legend {
+  std::vector<Choice> choices;
+  std::vector<Edge> edges;
+  std::vector<NeuronLabel> neurons;
+  std::vector<OutputLabel> outputs;
+  // Why an unsatisfiable circuit proves nothing (a grid, say); empty when it proves the property.
+  std::string incomplete_because;
+  // A knife edge that is in reach but was read exactly; empty when there is none.
+  std::string exact_edge;
+};
+
+}  // namespace bnn

@@ -1,0 +1,35 @@
+// From a circuit to clauses.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "lib/circuit/circuit.hpp"
+
+namespace bnn {
+
+enum class Encoding { Auto, Adder, Sequential, Totalizer, Sorter };
+
+// Rises whenever the same query gives other clauses.
+inline constexpr int kEncoderRevision = 1;
+
+class ClauseSink {
+ public:
+  virtual ~ClauseSink() = default;
+  // No literal is constant, repeated or opposed, and no clause is empty.
+  virtual void add(std::span<const Lit> clause) = 0;
+};
+
+struct FormulaSize {
+  std::int64_t variables = 0;
+  std::int64_t clauses = 0;
+  std::int64_t definitions = 0;  // the leading clauses, which only define variables
+};
+
+// The circuit's variables keep their numbers, and helpers follow them. The definitions come first,
+// in an order of evaluation: each clause starts with the variable that it defines, and unit
+// propagation on them fixes every variable once the free ones are set. Then come the order
+// clauses of the choices and the requirements.
+FormulaSize encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink);
+
+}  // namespace bnn

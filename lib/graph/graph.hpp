@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "lib/base/types.hpp"
+
+namespace bnn {
+
+struct Program;
+
+// What the graph does with its logits.
+enum class Head { Logits, Softmax, LogSoftmax, FirstTopClass, LastTopClass };
+
+struct Inference {
+  std::vector<float> logits;   // the scores that decide the class
+  std::vector<float> outputs;  // the graph's own output, after its head
+};
+
+// The float32 meaning of an ONNX graph, for one sample, with its constants folded.
+struct Graph {
+  Shape input_shape;  // a symbolic batch size reads as 1
+  int input_count = 0;
+  int logit_count = 0;
+  int output_count = 0;
+  Head head = Head::Logits;
+  std::shared_ptr<const Program> program;
+};
+
+Inference run(const Graph& graph, std::span<const float> input);
+
+// Whether some input reaches a sum before it meets a step.
+bool sums_raw_inputs(const Graph& graph);
+
+}  // namespace bnn
