@@ -1,0 +1,38 @@
+// Answers for people and for scripts.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "formats/cli/exit_code.hpp"
+#include "lib/property/answer.hpp"
+
+namespace bnn {
+
+// "sat", "unsat", "optimum" or "unknown".
+std::string_view name_of(Verdict verdict);
+// "robustness", "global-robustness" and so on; "assertions" for VNN-LIB.
+std::string_view name_of(Property property);
+// "inf", "0", "1" or "2".
+std::string_view name_of(Norm norm);
+
+ExitCode exit_code(Verdict verdict);
+
+// One sentence that says what the verdict means for this query, its mask included.
+std::string claim_text(const Query& query, const Answer& answer);
+
+// Several lines: the verdict and its meaning, the classes, the norms and the changed inputs.
+std::string report_text(const Query& query, const Answer& answer);
+
+// A program's own members of the JSON object, such as "index" or "seconds".
+using ReportFields =
+    std::vector<std::pair<std::string, std::variant<std::int64_t, double, std::string>>>;
+
+// One object on one line, with the line's end.
+std::string report_json(const Query& query, const Answer& answer, const ReportFields& extra = {});
+
+}  // namespace bnn
