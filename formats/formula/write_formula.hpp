@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,7 @@ Format parse_format(std::string_view name);
 Encoding parse_encoding(std::string_view name);
 // The usual file ending, such as ".cnf".
 std::string_view ending_of(Format format);
+std::optional<Format> format_with_ending(std::string_view ending);
 
 struct FormulaOptions {
   Format format = Format::Cnf;

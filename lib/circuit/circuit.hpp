@@ -26,7 +26,7 @@ struct Gate {
   std::int64_t bound = 0;
 };
 
-// Gates on one list of inputs. No input is constant, but a variable may stand twice.
+// Gates on one list of inputs. No input is constant; a variable may stand several times in a row.
 struct Block {
   std::vector<BlockInput> inputs;
   std::shared_ptr<const Weights> weights;  // a layer's; without it every weight is 1
@@ -64,6 +64,9 @@ struct Circuit {
 
   std::vector<Lit> requirements() const;
 };
+
+// By variable number: whether a requirement or the objective reads it.
+std::vector<bool> used_variables(const Circuit& circuit);
 
 // Drops the gates, edges and (unless projected) choices that no requirement or objective reads,
 // and numbers the rest without gaps: free variables first, then gates in order.

@@ -90,4 +90,15 @@ struct Legend {
   std::string exact_edge;
 };
 
+// Calls visit(a, b) for each clause "a or b" that keeps an Order choice in a state.
+template <typename Visit>
+void for_each_order_clause(const Legend& legend, Visit visit) {
+  for (const Choice& choice : legend.choices) {
+    if (choice.coding != Choice::Coding::Order) continue;
+    for (std::size_t i = 1; i < choice.variables.size(); ++i) {
+      visit(~Lit(choice.variables[i]), Lit(choice.variables[i - 1]));
+    }
+  }
+}
+
 }  // namespace bnn

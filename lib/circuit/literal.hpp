@@ -11,6 +11,9 @@ struct Var {
   auto operator<=>(const Var&) const = default;
 };
 
+// The most that Kissat reads.
+inline constexpr std::int32_t kMostVariables = (1 << 30) - 1;
+
 class Lit {
  public:
   constexpr Lit() = default;

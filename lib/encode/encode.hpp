@@ -18,6 +18,12 @@ class ClauseSink {
   virtual ~ClauseSink() = default;
   // No literal is constant, repeated or opposed, and no clause is empty.
   virtual void add(std::span<const Lit> clause) = 0;
+
+  // A format with cardinality constraints takes the gates whose weights are all 1 as they are.
+  virtual bool takes_cardinality() const { return false; }
+  // out <=> at least `bound` of the literals hold, with bound in 1..size.
+  virtual void add_cardinality(std::span<const Term> /*terms*/, std::int64_t /*bound*/,
+                               Lit /*out*/) {}
 };
 
 struct FormulaSize {
@@ -31,5 +37,9 @@ struct FormulaSize {
 // propagation on them fixes every variable once the free ones are set. Then come the order
 // clauses of the choices and the requirements.
 FormulaSize encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink);
+
+// The size that encode() will give. One of over `most_clauses` is refused with an estimate.
+FormulaSize measure(const Circuit& circuit, Encoding encoding, bool with_cardinality,
+                    std::int64_t most_clauses);
 
 }  // namespace bnn

@@ -38,4 +38,32 @@ struct Assertions {
   std::vector<double> spread;
 };
 
+bool compares_outputs(const Comparison& comparison);
+// Whether it just asks which of two outputs of one network is larger.
+bool orders_two_outputs(const Comparison& comparison);
+
+// The same formula, with no group of one part and no group inside one of its own kind.
+Assertion flattened(const Assertion& assertion);
+
+// For each part of a flattened group: whether it belongs to a statement that one class is, or is
+// not, on top of all others. Those are decided on the logits, under Softmax too.
+std::vector<bool> top_class_parts(const Assertion& group, int output_count);
+
+// Folds a flattened formula: leaf(comparison, decides_top_class) and join(kind, results).
+template <typename Result, typename Leaf, typename Join>
+Result fold_assertion(const Assertion& assertion, int output_count, Leaf leaf, Join join,
+                      bool decides_top_class = false) {
+  if (assertion.kind == Assertion::Kind::Compare) {
+    const bool only_rival = output_count == 2 && orders_two_outputs(assertion.comparison);
+    return leaf(assertion.comparison, decides_top_class || only_rival);
+  }
+  const std::vector<bool> flags = top_class_parts(assertion, output_count);
+  std::vector<Result> results;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    results.push_back(
+        fold_assertion<Result>(assertion.parts[i], output_count, leaf, join, flags[i]));
+  }
+  return join(assertion.kind, results);
+}
+
 }  // namespace bnn

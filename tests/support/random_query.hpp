@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "lib/property/query.hpp"
+#include "lib/property/region.hpp"
 
 namespace bnn::test {
 
@@ -15,13 +15,10 @@ Query random_query(std::uint64_t seed, Property property, bool inexact_sums = fa
 struct Truth {
   std::int64_t region = 0;
   std::int64_t witnesses = 0;
-  std::int64_t patterns = 0;            // distinct binarized patterns among the witnesses
+  std::int64_t patterns = 0;            // distinct binarized patterns; not with exclusions
   std::optional<std::int64_t> optimum;  // where there is a witness and a centre to measure from
 };
 
 Truth brute_force(const Query& query);
-
-// Whether `minimize` has a distance to make small.
-bool has_distance(const Query& query);
 
 }  // namespace bnn::test

@@ -1,0 +1,88 @@
+#include "lib/circuit/sums.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "lib/base/error.hpp"
+
+namespace bnn {
+namespace {
+
+struct RowMeasure {
+  std::int64_t base, net_span, gross_span;
+};
+
+template <typename Total, typename Number>
+RowMeasure measure_row(std::span<const std::int16_t> row, const std::vector<Number>& bases,
+                       const std::vector<Number>& spans) {
+  Total base = 0, net = 0, gross = 0;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    const auto size = std::max(row[i], static_cast<std::int16_t>(-row[i]));
+    base += Total{row[i]} * bases[i];
+    net += Total{row[i]} * spans[i];
+    gross += Total{size} * spans[i];
+  }
+  return {base, net, gross};
+}
+
+}  // namespace
+
+Sums::Sums(std::vector<const Value*> values, std::shared_ptr<const Weights> weights)
+    : values_(std::move(values)),
+      weights_(std::move(weights)),
+      bases_(values_.size()),
+      spans_(values_.size()) {
+  std::int64_t magnitude = 0;
+  std::int64_t largest = 0;
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    if (values_[i] == nullptr) continue;
+    const std::int64_t span = values_[i]->range.high - values_[i]->base;
+    const std::int64_t size = std::max(std::abs(values_[i]->base), span);
+    invariant(size <= std::numeric_limits<std::int32_t>::max());
+    bases_[i] = static_cast<std::int32_t>(values_[i]->base);
+    spans_[i] = static_cast<std::int32_t>(span);
+    magnitude += size;
+    largest = std::max(largest, size);
+  }
+  // Every weight is below 2^15, so these sums stay below 2^31.
+  if (largest < (1 << 15) && magnitude <= (1 << 16)) {
+    narrow_bases_.assign(bases_.begin(), bases_.end());
+    narrow_spans_.assign(spans_.begin(), spans_.end());
+  }
+}
+
+void Sums::measure(int row) {
+  if (row == measured_row_) return;
+  const auto [base, net, gross] =
+      narrow_bases_.empty()
+          ? measure_row<std::int64_t>(weights_->row(row), bases_, spans_)
+          : measure_row<std::int32_t>(weights_->row(row), narrow_bases_, narrow_spans_);
+  measured_row_ = row;
+  measured_base_ = base;
+  measured_range_ = {base + (net - gross) / 2, base + (net + gross) / 2};
+}
+
+Interval Sums::range(int row) {
+  measure(row);
+  return measured_range_;
+}
+
+std::int64_t Sums::base(int row) {
+  measure(row);
+  return measured_base_;
+}
+
+std::vector<BlockInput> Sums::block_inputs() const {
+  std::size_t count = 0;
+  for (const Value* value : values_) count += value != nullptr ? value->terms.size() : 0;
+  std::vector<BlockInput> inputs;
+  inputs.reserve(count);
+  for (std::int32_t column = 0; column < values_.size(); ++column) {
+    if (values_[column] == nullptr) continue;
+    for (const Term& term : values_[column]->terms)
+      inputs.push_back({term.lit, column, term.weight});
+  }
+  return inputs;
+}
+
+}  // namespace bnn

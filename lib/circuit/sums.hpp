@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "lib/circuit/circuit.hpp"
+
+namespace bnn {
+
+// An integer in a circuit: the base plus the positive weights of the terms that hold.
+struct Value {
+  std::int64_t base = 0;
+  std::vector<Term> terms;
+  Interval range;
+  bool ladder = true;  // each term implies the one before it
+
+  static Value constant(std::int64_t number) { return {number, {}, {number, number}}; }
+};
+
+// Weighted sums of one list of values, which become a block once a gate needs them.
+class Sums {
+ public:
+  // A null value adds nothing. Rows may be appended to the weights later.
+  Sums(std::vector<const Value*> values, std::shared_ptr<const Weights> weights);
+
+  Interval range(int row);
+  // The row's sum when no term holds.
+  std::int64_t base(int row);
+  std::vector<BlockInput> block_inputs() const;
+  const std::shared_ptr<const Weights>& weights() const { return weights_; }
+
+  std::optional<int> block;  // the builder's, once there is one
+
+ private:
+  void measure(int row);
+
+  std::vector<const Value*> values_;
+  std::shared_ptr<const Weights> weights_;
+  std::vector<std::int32_t> bases_;
+  std::vector<std::int32_t> spans_;
+  std::vector<std::int16_t> narrow_bases_, narrow_spans_;  // when 32-bit sums cannot overflow
+  int measured_row_ = -1;
+  std::int64_t measured_base_ = 0;
+  Interval measured_range_;
+};
+
+}  // namespace bnn

@@ -1,0 +1,134 @@
+#include "lib/encode/encode.hpp"
+
+#include <algorithm>
+
+#include "lib/base/error.hpp"
+#include "lib/encode/counters.hpp"
+
+namespace bnn {
+namespace {
+
+// Unary forms grow with the weights themselves; past this mean weight adders take over.
+constexpr std::int64_t kLargestUnaryWeight = 16;
+
+class Encoder {
+ public:
+  Encoder(const Circuit& circuit, Encoding encoding, ClauseSink& sink)
+      : circuit_(circuit), encoding_(encoding), sink_(sink), gates_(circuit.variable_count, sink) {}
+
+  // Calls after_row(terms in the row) as it goes.
+  template <typename AfterRow>
+  FormulaSize run(AfterRow after_row) {
+    for_each_row(circuit_, [&](LinearSum& sum, std::span<const Gate> gates) {
+      define_row(sum, gates);
+      after_row(std::ssize(sum.terms), gates_.size());
+    });
+    gates_.size().definitions = gates_.size().clauses;
+    add_assertions();
+    return gates_.size();
+  }
+
+ private:
+  void define_row(LinearSum& sum, std::span<const Gate> gates) {
+    outs_.clear();
+    bounds_.clear();
+    for (const Gate& gate : gates) {
+      const Lit out(gate.out);
+      const std::int64_t bound = sum.reduced(gate.bound);
+      if (bound == 0 || bound > sum.total) {
+        gates_.define_equal(out, Lit::constant(bound == 0));
+      } else if (bound == 1 || bound == sum.total) {
+        gates_.define_any(out ^ (bound != 1), sum.terms, bound != 1);
+      } else if (sink_.takes_cardinality() && sum.has_unit_weights()) {
+        ++gates_.size().clauses;
+        sink_.add_cardinality(sum.terms, bound, out);
+      } else {
+        outs_.push_back(out);
+        bounds_.push_back(bound);
+      }
+    }
+    if (outs_.empty()) return;
+    const std::vector<Lit> reached = count(sum);
+    for (std::size_t i = 0; i < outs_.size(); ++i) gates_.define_equal(outs_[i], reached[i]);
+  }
+
+  std::vector<Lit> count(LinearSum& sum) {
+    const bool is_heavy = sum.total > kLargestUnaryWeight * std::ssize(sum.terms);
+    if (encoding_ == Encoding::Auto || encoding_ == Encoding::Adder || is_heavy) {
+      return count_with_adders(gates_, sum, bounds_);
+    }
+    count_the_fewer(sum);
+    if (encoding_ == Encoding::Sequential) return count_sequentially(gates_, sum, bounds_);
+    if (encoding_ == Encoding::Totalizer) return count_with_totalizer(gates_, sum, bounds_);
+    return count_with_sorter(gates_, sum, bounds_);
+  }
+
+  // A unary counter goes up to its bound, so count the failing literals where that is shorter.
+  void count_the_fewer(LinearSum& sum) {
+    const auto [lowest, highest] = std::minmax_element(bounds_.begin(), bounds_.end());
+    if (*highest <= sum.total - *lowest + 1) return;
+    for (Term& term : sum.terms) term.lit = ~term.lit;
+    for (std::int64_t& bound : bounds_) bound = sum.total - bound + 1;
+    for (Lit& out : outs_) out = ~out;
+  }
+
+  void add_assertions() {
+    for_each_order_clause(circuit_.legend, [&](Lit a, Lit b) { gates_.add({a, b}); });
+    const std::vector<Lit> required = circuit_.requirements();
+    if (std::find(required.begin(), required.end(), kFalse) != required.end()) {
+      const Lit contradiction = gates_.new_variable();
+      gates_.add({contradiction});
+      gates_.add({~contradiction});
+    }
+    for (const Lit lit : required) {
+      if (!lit.is_constant()) gates_.add({lit});
+    }
+    // Some solvers refuse a formula without clauses.
+    if (gates_.size().clauses == 0) gates_.add({gates_.new_variable()});
+  }
+
+  const Circuit& circuit_;
+  Encoding encoding_;
+  ClauseSink& sink_;
+  Gates gates_;
+  std::vector<Lit> outs_;
+  std::vector<std::int64_t> bounds_;
+};
+
+class Discard : public ClauseSink {
+ public:
+  explicit Discard(bool with_cardinality) : with_cardinality_(with_cardinality) {}
+  void add(std::span<const Lit> /*clause*/) override {}
+  bool takes_cardinality() const override { return with_cardinality_; }
+
+ private:
+  bool with_cardinality_;
+};
+
+}  // namespace
+
+FormulaSize encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink) {
+  return Encoder(circuit, encoding, sink).run([](std::int64_t, const FormulaSize&) {});
+}
+
+FormulaSize measure(const Circuit& circuit, Encoding encoding, bool with_cardinality,
+                    std::int64_t most_clauses) {
+  std::int64_t terms_done = 0;
+  const auto check = [&](std::int64_t terms, const FormulaSize& size) {
+    terms_done += terms;
+    if (size.clauses <= most_clauses) return;
+    double all_terms = 0;
+    for_each_row(circuit, [&](const LinearSum& sum, auto) { all_terms += sum.terms.size(); });
+    const double growth = terms_done == 0 ? 1 : all_terms / static_cast<double>(terms_done);
+    fail(
+        "the formula would have about {:.0f} clauses, over the limit of {}; narrow the query or "
+        "raise --max-clauses",
+        static_cast<double>(size.clauses) * growth, most_clauses);
+  };
+  Discard sink(with_cardinality);
+  const FormulaSize size = Encoder(circuit, encoding, sink).run(check);
+  check(0, size);
+  return size;
+}
+
+}  // namespace bnn

@@ -1,0 +1,66 @@
+// Small Boolean gates as clauses (Tseitin, both directions). They fold constants, and an equal
+// gate is written once, as far as a table of bounded size remembers it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include "lib/encode/encode.hpp"
+
+namespace bnn {
+
+struct AdderBits {
+  Lit sum, carry;
+};
+
+class Gates {
+ public:
+  Gates(std::int32_t variable_count, ClauseSink& sink);
+
+  Lit both(Lit a, Lit b);
+  Lit either(Lit a, Lit b) { return ~both(~a, ~b); }
+  // already | (last & before): one cell of a counter. `already` must imply `before`.
+  Lit counter_cell(Lit already, Lit last, Lit before);
+  AdderBits half_adder(Lit a, Lit b);
+  AdderBits full_adder(Lit a, Lit b, Lit c);
+
+  void define_equal(Lit out, Lit value);
+  void define_any(Lit out, std::span<const Term> terms, bool negate_terms);
+
+  Lit new_variable();
+  void add(std::initializer_list<Lit> clause) { add(std::span(clause.begin(), clause.size())); }
+  void add(std::span<const Lit> clause) {
+    ++size_.clauses;
+    sink_.add(clause);
+  }
+  FormulaSize& size() { return size_; }
+
+  // What a gate is remembered by, beside its kind.
+  using Key = std::array<std::uint32_t, 3>;
+  enum class Kind : std::uint32_t { Both, CounterCell, HalfAdder, FullAdder, Merge };
+
+  // The first of the gate's `outputs` consecutive variables, and whether it is new.
+  std::pair<Lit, bool> find_or_add(Kind kind, const Key& key, int outputs);
+
+ private:
+  struct Entry {
+    Key key{};
+    Kind kind{};
+    std::int32_t first_output = 0;  // 0 in a free slot
+  };
+
+  Entry& slot(Kind kind, const Key& key);
+  void make_room();
+
+  ClauseSink& sink_;
+  FormulaSize size_;
+  std::vector<Entry> table_;
+  std::size_t entries_ = 0;
+  std::vector<Lit> long_clause_;
+};
+
+inline Lit following(Lit first, int steps) { return Lit(Var{first.var().number + steps}); }
+
+}  // namespace bnn
