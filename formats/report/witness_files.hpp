@@ -21,6 +21,9 @@ void check_witness_paths(const Query& query, const WitnessPaths& paths);
 // ending, and one that PNG cannot hold exactly is refused.
 void write_witness_files(const Query& query, const Answer& answer, const WitnessPaths& paths);
 
+// The bytes of a .npy file: the values before scaling, with a pair stacked along the first axis.
+std::string witness_npy(const Query& query, const Witness& witness);
+
 // A PNG of original, witness and difference, enlarged and captioned. The answer has a witness.
 std::string figure_png(const Query& query, const Answer& answer);
 

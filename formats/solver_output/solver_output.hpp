@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "formats/dimacs/scanner.hpp"
-#include "lib/circuit/legend.hpp"
+#include "formats/solver_output/printed_model.hpp"
 
 namespace bnn {
 
@@ -15,13 +14,18 @@ enum class Claim { Unknown, Satisfiable, Unsatisfiable, Optimum };
 
 struct SolverOutput {
   std::string name;  // of the file, for messages
+  std::string source = "solver";
   Claim claim = Claim::Unknown;
-  std::optional<std::vector<std::int32_t>> model;  // DIMACS literals; it may be partial
-  bool model_is_bits = false;                      // "0110": one digit for every variable
-  bool zeros_left_out = false;                     // a MILP solution: the rest is false
+  std::optional<PrintedModel> model;  // the last one
+
   std::optional<std::int64_t> objective;
+  // The relative gap that this solver, by default, calls optimal without saying so.
+  double hidden_gap = 0;
+
   std::optional<std::string> count;  // decimal
   bool count_is_exact = true;
+  // Models, then "unsatisfiable": a count for a counting query, and a contradiction otherwise.
+  bool exhausted_models = false;
 };
 
 // Reads to the end. Output that is empty, cut off or contradicts itself is refused.

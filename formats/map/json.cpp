@@ -1,0 +1,155 @@
+#include "formats/map/json.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "formats/dimacs/scanner.hpp"
+#include "lib/base/error.hpp"
+
+namespace bnn {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kDeepestJson = 2500;
+
+// Places are only needed for messages, so they are searched for instead of carried along.
+std::optional<std::string> place_of(const json& wanted, const json& within) {
+  if (&wanted == &within) return "";
+  if (!within.is_structured()) return std::nullopt;
+  for (const auto& item : within.items()) {
+    if (const auto rest = place_of(wanted, item.value())) return "/" + item.key() + *rest;
+  }
+  return std::nullopt;
+}
+
+bool nests_too_deeply(const json& value, int depth) {
+  if (!value.is_structured()) return false;
+  return depth > kDeepestJson || std::any_of(value.begin(), value.end(), [&](const json& part) {
+           return nests_too_deeply(part, depth + 1);
+         });
+}
+
+bool is_integer_in(const json& value, Interval allowed) {
+  if (value.is_number_unsigned() && value.get<std::int64_t>() < 0) return false;
+  return value.is_number_integer() && allowed.contains(value.get<std::int64_t>());
+}
+
+}  // namespace
+
+std::string to_json(std::string_view text) {
+  return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+std::string to_json(double number) {
+  return std::isfinite(number) ? fmt::format("{}", number) : fmt::format("\"{}\"", number);
+}
+
+std::string json_object(const JsonMembers& members, std::string_view gap) {
+  std::string text = "{";
+  for (const auto& [key, value] : members) {
+    if (value.empty()) continue;
+    text.append(text.size() > 1 ? "," : "").append(gap);
+    text.append("\"").append(key).append(gap.empty() ? "\":" : "\": ").append(value);
+  }
+  return text + "}";
+}
+
+struct JsonField::Document {
+  std::string name;
+  json root;
+};
+
+JsonField JsonField::parse(std::string_view text, const std::string& name) {
+  auto document = std::make_shared<Document>();
+  document->name = name;
+  try {
+    document->root = json::parse(text);
+  } catch (const json::parse_error& error) {
+    fail("{}: this is not JSON, or is cut off or damaged near byte {}", name, error.byte);
+  } catch (const json::out_of_range&) {
+    fail("{}: a number is too large; the file is damaged", name);
+  }
+  if (nests_too_deeply(document->root, 0)) {
+    fail("{}: values nest more than {} deep", name, kDeepestJson);
+  }
+  return {document, document->root};
+}
+
+JsonField JsonField::operator[](const std::string& key) const {
+  std::optional<JsonField> field = find(key);
+  if (!field) refuse(fmt::format("a member \"{}\"", key));
+  return std::move(*field);
+}
+
+std::optional<JsonField> JsonField::find(const std::string& key) const {
+  if (!value_->is_object()) refuse("an object");
+  const auto member = value_->find(key);
+  if (member == value_->end()) return std::nullopt;
+  return JsonField(document_, *member);
+}
+
+std::vector<JsonField> JsonField::elements() const {
+  if (!value_->is_array()) refuse("an array");
+  std::vector<JsonField> fields;
+  fields.reserve(value_->size());
+  for (const json& element : *value_) fields.push_back({document_, element});
+  return fields;
+}
+
+std::vector<JsonField> JsonField::elements(std::size_t count) const {
+  if (value_->size() != count) refuse(fmt::format("an array of length {}", count));
+  return elements();
+}
+
+bool JsonField::is_boolean() const { return value_->is_boolean(); }
+
+bool JsonField::boolean() const {
+  if (!is_boolean()) refuse("true or false");
+  return value_->get<bool>();
+}
+
+std::int64_t JsonField::integer(Interval allowed) const {
+  if (!is_integer_in(*value_, allowed)) {
+    refuse(fmt::format("an integer from {} to {}", allowed.low, allowed.high));
+  }
+  return value_->get<std::int64_t>();
+}
+
+std::uint64_t JsonField::unsigned_integer() const {
+  if (!value_->is_number_unsigned()) refuse("an integer from 0 up");
+  return value_->get<std::uint64_t>();
+}
+
+std::vector<std::int64_t> JsonField::integers(Interval allowed) const {
+  std::vector<std::int64_t> values;
+  for (const JsonField& element : elements()) values.push_back(element.integer(allowed));
+  return values;
+}
+
+double JsonField::number() const {
+  if (value_->is_number()) return value_->get<double>();
+  if (*value_ != "inf" && *value_ != "-inf") refuse("a number");
+  return (*value_ == "inf" ? 1 : -1) * std::numeric_limits<double>::infinity();
+}
+
+const std::string& JsonField::text() const {
+  if (!value_->is_string()) refuse("a string");
+  return value_->get_ref<const std::string&>();
+}
+
+std::size_t JsonField::one_of(std::span<const std::string_view> names) const {
+  const auto found = std::find(names.begin(), names.end(), text());
+  if (found != names.end()) return found - names.begin();
+  refuse("one of " + json_array(names));
+}
+
+void JsonField::refuse(std::string_view expected) const {
+  const std::string place = place_of(*value_, document_->root).value_or("");
+  fail("{}: at {}, expected {} but found {}; the file is damaged", document_->name,
+       place.empty() ? "the top" : place, expected, excerpt(value_->dump()));
+}
+
+}  // namespace bnn

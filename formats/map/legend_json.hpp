@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "formats/map/json.hpp"
+#include "lib/circuit/legend.hpp"
+#include "lib/property/query.hpp"
+
+namespace bnn {
+
+std::string legend_json(const Legend& legend);
+
+// Checks it against the query and the formula's number of variables.
+Legend read_legend(const JsonField& field, const Query& query, std::int64_t variables);
+
+}  // namespace bnn

@@ -1,0 +1,277 @@
+#include "formats/map/query_json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "formats/map/names.hpp"
+
+namespace bnn {
+namespace {
+
+constexpr Interval kCosts{0, std::numeric_limits<std::int64_t>::max()};
+
+// One entry for each input, or a single one when all are equal.
+template <typename Value, typename Convert>
+std::string per_input_json(const std::vector<Value>& values, Convert convert) {
+  if (values.empty()) return "";
+  const bool equal =
+      std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end();
+  return json_array(std::span(values).first(equal ? 1 : values.size()), convert);
+}
+
+template <typename Read>
+auto read_per_input(const JsonField& field, int input_count, Read read) {
+  std::vector<decltype(read(field))> values;
+  for (const JsonField& element : field.elements()) values.push_back(read(element));
+  if (values.size() == 1) values.resize(input_count, values.front());
+  if (values.size() != input_count) field.refuse(fmt::format("1 or {} entries", input_count));
+  return values;
+}
+
+std::string number_json(double number) { return to_json(number); }
+
+float read_float(const JsonField& field) {
+  const double number = field.number();
+  if (std::abs(number) > std::numeric_limits<float>::max()) field.refuse("a finite float32");
+  return static_cast<float>(number);
+}
+
+float read_divisor(const JsonField& field) {
+  const float divisor = read_float(field);
+  if (divisor == 0) field.refuse("a number other than 0");
+  return divisor;
+}
+
+std::vector<float> read_levels(const JsonField& field) {
+  std::vector<float> levels;
+  for (const JsonField& level : field.elements()) levels.push_back(read_float(level));
+  if (!std::is_sorted(levels.begin(), levels.end())) field.refuse("ascending numbers");
+  return levels;
+}
+
+std::string operand_json(const std::optional<Operand>& operand) {
+  if (!operand) return "";
+  return json_object({{spelling::of(spelling::kOperand, operand->kind), to_json(operand->index)},
+                      {"side", operand->side != 0 ? to_json(operand->side) : ""}});
+}
+
+int read_side(const JsonField& field, const Query& query) {
+  const std::optional<JsonField> side = field.find("side");
+  return side ? side->integer({0, query.other ? 1 : 0}) : 0;
+}
+
+std::optional<Operand> read_operand(const std::optional<JsonField>& field, const Query& query) {
+  if (!field) return std::nullopt;
+  const int side = read_side(*field, query);
+  const Graph& graph = (side == 0 ? query.model : query.other)->graph;
+  if (const std::optional<JsonField> input = field->find("input")) {
+    return Operand{Operand::Kind::Input, side,
+                   static_cast<int>(input->integer({0, graph.input_count - 1}))};
+  }
+  return Operand{Operand::Kind::Output, side,
+                 static_cast<int>((*field)["output"].integer({0, graph.output_count - 1}))};
+}
+
+std::string assertion_json(const Assertion& assertion) {
+  if (assertion.kind != Assertion::Kind::Compare) {
+    return json_object({{assertion.kind == Assertion::Kind::All ? "all" : "any",
+                         json_array(assertion.parts, assertion_json)}});
+  }
+  const Comparison& comparison = assertion.comparison;
+  return json_object({{"left", operand_json(comparison.left)},
+                      {"right", operand_json(comparison.right)},
+                      {comparison.strict ? "above" : "at_least", to_json(comparison.offset)},
+                      {"line", to_json(comparison.line)}});
+}
+
+Assertion read_assertion(const JsonField& field, const Query& query) {
+  Assertion assertion;
+  const std::optional<JsonField> any = field.find("any");
+  if (const std::optional<JsonField> parts = any ? any : field.find("all")) {
+    assertion.kind = any ? Assertion::Kind::Any : Assertion::Kind::All;
+    for (const JsonField& part : parts->elements()) {
+      assertion.parts.push_back(read_assertion(part, query));
+    }
+    return assertion;
+  }
+  assertion.kind = Assertion::Kind::Compare;
+  Comparison& comparison = assertion.comparison;
+  comparison.left = read_operand(field.find("left"), query);
+  comparison.right = read_operand(field.find("right"), query);
+  if (comparison.left && comparison.right &&
+      (comparison.left->kind == Operand::Kind::Input ||
+       comparison.right->kind == Operand::Kind::Input)) {
+    field.refuse("a bound on one input, or a comparison of outputs");
+  }
+  comparison.strict = field.find("above").has_value();
+  comparison.offset = field[comparison.strict ? "above" : "at_least"].number();
+  comparison.line = field["line"].integer({0, std::numeric_limits<int>::max()});
+  return assertion;
+}
+
+double read_distance(const JsonField& field) {
+  if (field.number() < 0) field.refuse("a number from 0 up");
+  return field.number();
+}
+
+std::string points_json(const std::vector<Point>& points) {
+  return json_array(
+      points, [](const Point& point) { return json_array(point); }, "\n   ");
+}
+
+Point read_point(const JsonField& field, std::span<const Interval> ranges) {
+  Point point;
+  for (const JsonField& value : field.elements(ranges.size())) {
+    point.push_back(value.integer(ranges[point.size()]));
+  }
+  return point;
+}
+
+Interval image_counts(Property property) {
+  switch (property) {
+    case Property::Robustness:
+      return {1, 1};
+    case Property::Universal:
+      return {1, std::numeric_limits<int>::max()};
+    case Property::Equivalence:
+    case Property::Inversion:
+      return {0, 1};
+    default:
+      return {0, 0};
+  }
+}
+
+void read_images(const JsonField& field, Query& query) {
+  for (const JsonField& image : field["images"].elements()) {
+    query.images.push_back(read_point(image, query.model->domain.ranges));
+  }
+  if (!image_counts(query.property).contains(std::ssize(query.images))) {
+    field["images"].refuse("as many images as the property takes");
+  }
+  const Interval classes{0, query.model->class_count() - 1};
+  const bool labelled =
+      query.property == Property::Robustness || query.property == Property::Universal;
+  for (const JsonField& label : field["labels"].elements(labelled ? query.images.size() : 0)) {
+    query.labels.push_back({static_cast<int>(label.integer(classes))});
+  }
+  if (field.find("target") || query.property == Property::Inversion) {
+    query.target = ClassIndex{static_cast<int>(field["target"].integer(classes))};
+  }
+  query.images_to_fool = field["images_to_fool"].integer({0, std::ssize(query.images)});
+}
+
+void read_region(const JsonField& field, Query& query) {
+  const int input_count = query.model->graph.input_count;
+  query.norm = static_cast<Norm>(field["norm"].one_of(spelling::kNorm));
+  if (const auto budget = field.find("budget")) query.budget = budget->integer(kCosts);
+  if (const auto mask = field.find("mask")) {
+    for (const JsonField& bit : mask->elements(input_count)) {
+      query.mask.push_back(bit.integer({0, 1}) == 1);
+    }
+  }
+  // Excluded perturbations and images alike are within one range's width of the range.
+  std::vector<Interval> near;
+  for (const Interval range : query.model->domain.ranges) {
+    near.push_back({std::min(range.low, -range.size()), std::max(range.high, range.size())});
+  }
+  for (const JsonField& point : field["excluded"].elements()) {
+    query.excluded.push_back(read_point(point, near));
+  }
+  query.exclusion_cost = field["exclusion_cost"].integer(kCosts);
+}
+
+}  // namespace
+
+std::string interval_json(Interval interval) {
+  return fmt::format("[{},{}]", interval.low, interval.high);
+}
+
+Interval read_interval(const JsonField& field, Interval allowed) {
+  const std::vector<JsonField> ends = field.elements(2);
+  const std::int64_t low = ends[0].integer(allowed);
+  return {low, ends[1].integer({low, allowed.high})};
+}
+
+std::string domain_json(const InputDomain& domain) {
+  const auto levels_json = [](const std::vector<float>& levels) {
+    return json_array(levels, number_json);
+  };
+  return json_object({{"kind", to_json(spelling::of(spelling::kDomain, domain.kind))},
+                      {"ranges", per_input_json(domain.ranges, interval_json)},
+                      {"divide", per_input_json(domain.divide, number_json)},
+                      {"mean", per_input_json(domain.mean, number_json)},
+                      {"std", per_input_json(domain.deviation, number_json)},
+                      {"grid", per_input_json(domain.grid, levels_json)}});
+}
+
+InputDomain read_domain(const JsonField& field, int input_count) {
+  InputDomain domain;
+  domain.kind = static_cast<InputDomain::Kind>(field["kind"].one_of(spelling::kDomain));
+  const InputValue largest = float_ordinal(std::numeric_limits<float>::max());
+  domain.ranges = read_per_input(field["ranges"], input_count, [&](const JsonField& range) {
+    return read_interval(range, {-largest, largest});
+  });
+  if (domain.kind == InputDomain::Kind::Integers) {
+    domain.divide = read_per_input(field["divide"], input_count, read_divisor);
+    domain.mean = read_per_input(field["mean"], input_count, read_float);
+    domain.deviation = read_per_input(field["std"], input_count, read_divisor);
+  } else if (domain.kind == InputDomain::Kind::Grid) {
+    domain.grid = read_per_input(field["grid"], input_count, read_levels);
+    for (int input = 0; input < input_count; ++input) {
+      const Interval range = domain.ranges[input];
+      if (range.low < 0 || range.high >= std::ssize(domain.grid[input])) {
+        field["grid"].refuse("a level for each value in the ranges");
+      }
+    }
+  }
+  return domain;
+}
+
+std::string query_json(const Query& query) {
+  const bool asserts = query.property == Property::Assertions;
+  const auto bit_json = [](bool bit) { return bit ? "1" : "0"; };
+  return json_object(
+      {{"property", to_json(spelling::of(spelling::kProperty, query.property))},
+       {"labels", json_array(query.labels, [](ClassIndex label) { return to_json(label.value); })},
+       {"target", query.target ? to_json(query.target->value) : ""},
+       {"norm", to_json(spelling::of(spelling::kNorm, query.norm))},
+       {"budget", to_json(query.budget)},
+       {"ties", to_json(spelling::of(spelling::kTies, query.ties))},
+       {"margin", to_json(query.margin)},
+       {"images_to_fool", to_json(query.images_to_fool)},
+       {"minimize", to_json(query.minimize)},
+       {"count", to_json(spelling::of(spelling::kCount, query.count))},
+       {"exclusion_cost", to_json(query.exclusion_cost)},
+       {"excluded", points_json(query.excluded)},
+       {"mask", query.mask.empty() ? "" : json_array(query.mask, bit_json)},
+       {"images", points_json(query.images)},
+       {"assertions", asserts ? assertion_json(query.assertions.formula) : ""},
+       {"spread", per_input_json(query.assertions.spread, number_json)}},
+      "\n  ");
+}
+
+void read_query(const JsonField& field, Query& query) {
+  query.property = static_cast<Property>(field["property"].one_of(spelling::kProperty));
+  const bool asserts = query.property == Property::Assertions;
+  if (!asserts && (query.property == Property::Equivalence) != (query.other != nullptr)) {
+    field["property"].refuse("a property for this number of models");
+  }
+  read_images(field, query);
+  read_region(field, query);
+  query.ties = static_cast<Ties>(field["ties"].one_of(spelling::kTies));
+  query.margin = read_distance(field["margin"]);
+  query.minimize = field["minimize"].boolean();
+  query.count = static_cast<Count>(field["count"].one_of(spelling::kCount));
+  if (!asserts) return;
+  query.assertions.formula = read_assertion(field["assertions"], query);
+  if (query.other) {
+    query.assertions.spread =
+        read_per_input(field["spread"], query.model->graph.input_count, read_distance);
+  }
+}
+
+}  // namespace bnn

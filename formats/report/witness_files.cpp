@@ -1,0 +1,78 @@
+#include "formats/report/witness_files.hpp"
+
+#include <list>
+
+#include "formats/image/write_image.hpp"
+#include "formats/io/input.hpp"
+#include "formats/io/output.hpp"
+#include "lib/base/error.hpp"
+
+namespace bnn {
+namespace {
+
+[[noreturn]] void refuse_png(const std::filesystem::path& path, std::string_view reason) {
+  fail(
+      "{}: PNG cannot hold this witness exactly, as {}; name a .npy file, and use --figure for a "
+      "picture",
+      path.string(), reason);
+}
+
+std::string witness_png(const Query& query, const Witness& witness,
+                        const std::filesystem::path& path) {
+  const Layout layout = layout_of(query.model->graph.input_shape);
+  if (!fits_picture(layout, witness.points)) refuse_png(path, "it has values outside 0..255");
+  return png_bytes(to_picture(layout, witness.points));
+}
+
+}  // namespace
+
+std::string witness_npy(const Query& query, const Witness& witness) {
+  const Shape shape = stacked_shape(query.model->graph.input_shape, std::ssize(witness.points));
+  const InputDomain& domain = query.model->domain;
+  Point integers;
+  std::vector<float> reals;
+  for (const Point& point : witness.points) {
+    if (domain.kind == InputDomain::Kind::Integers) {
+      integers.insert(integers.end(), point.begin(), point.end());
+    } else {
+      const std::vector<float> values = domain.to_floats(point);
+      reals.insert(reals.end(), values.begin(), values.end());
+    }
+  }
+  return reals.empty() ? npy_bytes(shape, integers) : npy_bytes(shape, reals);
+}
+
+void check_witness_paths(const Query& query, const WitnessPaths& paths) {
+  if (!paths.figure.empty() && format_ending(paths.figure) != ".png") {
+    fail("{}: a figure is a PNG; end its name with .png", paths.figure.string());
+  }
+  if (paths.witness.empty() || format_ending(paths.witness) == ".npy") return;
+  if (format_ending(paths.witness) != ".png") {
+    fail("{}: the ending picks a witness's format; use .png or .npy", paths.witness.string());
+  }
+  if (query.property == Property::Universal) refuse_png(paths.witness, "a perturbation has signs");
+  if (query.model->domain.kind != InputDomain::Kind::Integers) {
+    refuse_png(paths.witness, "the inputs are real numbers");
+  }
+  const int channels = layout_of(query.model->graph.input_shape).channels;
+  if (channels != 1 && channels != 3) {
+    refuse_png(paths.witness, fmt::format("the input has {} channels", channels));
+  }
+}
+
+void write_witness_files(const Query& query, const Answer& answer, const WitnessPaths& paths) {
+  if (!answer.witness) return;
+  check_witness_paths(query, paths);
+  std::list<OutputFile> files;
+  if (!paths.witness.empty()) {
+    files.emplace_back(paths.witness)
+        .write(format_ending(paths.witness) == ".npy"
+                   ? witness_npy(query, *answer.witness)
+                   : witness_png(query, *answer.witness, paths.witness));
+  }
+  if (!paths.figure.empty()) files.emplace_back(paths.figure).write(figure_png(query, answer));
+  for (OutputFile& file : files) file.finish();
+  for (OutputFile& file : files) file.commit();
+}
+
+}  // namespace bnn

@@ -1,0 +1,100 @@
+#include "formats/report/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/map/names.hpp"
+#include "formats/report/report.hpp"
+
+namespace bnn {
+namespace {
+
+std::string region_text(const Query& query, std::string_view centre) {
+  std::string text;
+  if (query.budget) {
+    text += fmt::format(" within {}{}", distance_text(query.norm, *query.budget), centre);
+  }
+  if (!query.mask.empty()) {
+    text += fmt::format(" that changes only the {} inputs of the mask",
+                        std::count(query.mask.begin(), query.mask.end(), true));
+  }
+  if (!query.excluded.empty()) text += ", away from the excluded points,";
+  return text;
+}
+
+// What a witness is, as a subject and a predicate.
+std::pair<std::string, std::string> witness_text(const Query& query) {
+  const std::string input = "input" + region_text(query, " of the image");
+  const std::string or_tie = query.ties == Ties::Violate ? ", ties included" : "";
+  const auto reached = [&](const std::string& otherwise) {
+    return (query.target ? fmt::format("class {}", query.target->value) : otherwise) + or_tie;
+  };
+  switch (query.property) {
+    case Property::Robustness:
+      return {input,
+              "gets " + reached(fmt::format("a class other than {}", query.labels.front().value))};
+    case Property::GlobalRobustness: {
+      const std::string margin =
+          query.margin > 0 ? fmt::format(" from a class that leads by {}", query.margin) : "";
+      return {"step between two inputs" + region_text(query, ""),
+              "leads" + margin + " to " + reached("another class")};
+    }
+    case Property::Universal:
+      return {"single perturbation" + region_text(query, ""),
+              fmt::format("gives at least {} of the {} images {}", query.images_to_fool,
+                          query.images.size(), reached("a class other than their label"))};
+    case Property::Equivalence:
+      return {input, "gets different classes from the two models" +
+                         (query.target ? ", with the target " + reached("") : or_tie)};
+    case Property::Inversion:
+      return {input, "gets " + reached("")};
+    case Property::Assertions:
+      break;
+  }
+  return {query.other ? "pair of inputs" : input, "satisfies the assertions"};
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) { return spelling::of(spelling::kVerdict, verdict); }
+std::string_view name_of(Property property) { return spelling::of(spelling::kProperty, property); }
+std::string_view name_of(Norm norm) { return spelling::of(spelling::kNorm, norm); }
+
+std::string distance_text(Norm norm, std::int64_t cost) {
+  if (norm == Norm::Infinity) return fmt::format("L-infinity distance {}", cost);
+  return fmt::format("{}L{} distance {}", norm == Norm::Two ? "squared " : "", name_of(norm), cost);
+}
+
+std::string norms_text(const Point& before, const Point& after) {
+  const std::int64_t squared = cost_between(Norm::Two, before, after);
+  return fmt::format("L0 {}, L1 {}, L2 {:.6g} (squared {}), L-infinity {}",
+                     cost_between(Norm::Zero, before, after),
+                     cost_between(Norm::One, before, after),
+                     std::sqrt(static_cast<double>(squared)), squared,
+                     cost_between(Norm::Infinity, before, after));
+}
+
+double plain_value(const InputDomain& domain, int input, InputValue value) {
+  if (domain.kind == InputDomain::Kind::Integers) return static_cast<double>(value);
+  return domain.to_float(input, value);
+}
+
+std::string claim_text(const Query& query, const Answer& answer) {
+  const auto [subject, predicate] = witness_text(query);
+  switch (answer.verdict) {
+    case Verdict::Sat:
+      return fmt::format("Some {} {}.", subject, predicate);
+    case Verdict::Unsat:
+      return fmt::format("No {} {}.", subject, predicate);
+    case Verdict::Optimum:
+      return fmt::format("The nearest {} that {} is at {}.", subject, predicate,
+                         distance_text(query.norm, answer.replay.cost.value_or(0)));
+    case Verdict::Unknown:
+      break;
+  }
+  return fmt::format("It is open whether some {} {}.", subject, predicate);
+}
+
+}  // namespace bnn
