@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "formats/formula/writers.hpp"
+#include "formats/io/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -50,10 +50,9 @@ const auto& entry_of(const Table& table, Enum value) {
 
 template <typename Table>
 auto value_named(const Table& table, std::string_view what, std::string_view name) {
-  std::string lower(name), names;
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(letter & 0xff));
+  std::string names;
   for (const auto& entry : table) {
-    if (entry.name == lower) return entry.value;
+    if (entry.name == lower_case(name)) return entry.value;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", entry.name);
   }
   fail("there is no {} '{}'; choose one of {}", what, name, names);

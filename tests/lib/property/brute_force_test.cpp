@@ -1,0 +1,113 @@
+// The central test: random networks and queries against brute force on the float graph.
+// BNN_SEEDS sets how many seeds each property gets.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "lib/property/compile.hpp"
+#include "lib/property/region_size.hpp"
+#include "lib/property/witness.hpp"
+#include "tests/support/random_query.hpp"
+#include "tests/support/reference_solver.hpp"
+
+namespace bnn::test {
+namespace {
+
+int seed_count() {
+  const char* chosen = std::getenv("BNN_SEEDS");
+  return chosen != nullptr ? std::atoi(chosen) : 120;
+}
+
+void expect_verdict(const Query& query, const Circuit& circuit, Encoding encoding,
+                    bool has_witness) {
+  const std::optional<Assignment> model = ReferenceSolver(circuit, encoding).solve();
+  ASSERT_EQ(model.has_value(), has_witness);
+  if (model) {
+    EXPECT_EQ(replay(query, decode(query, circuit.legend, *model)).fault, "");
+  }
+}
+
+// Calls visit(assignment) for every assignment of the free variables that meets the requirements.
+template <typename Visit>
+void for_each_model(const Circuit& circuit, Visit visit) {
+  std::vector<Var> free;
+  for (const Choice& choice : circuit.legend.choices) {
+    free.insert(free.end(), choice.variables.begin(), choice.variables.end());
+  }
+  ReferenceSolver solver(circuit, Encoding::Auto);
+  while (const std::optional<Assignment> model = solver.solve()) {
+    visit(*model);
+    solver.block(*model, free);
+  }
+}
+
+void expect_optimum(Query query, std::optional<std::int64_t> optimum) {
+  query.minimize = true;
+  const Circuit circuit = compile(query);
+  std::optional<std::int64_t> best;
+  for_each_model(circuit, [&](const Assignment& model) {
+    std::int64_t cost = 0;
+    for (const Term& term : *circuit.objective) cost += model.holds(term.lit) ? term.weight : 0;
+    EXPECT_EQ(replay(query, decode(query, circuit.legend, model)).cost, cost);
+    best = std::min(best.value_or(cost), cost);
+  });
+  EXPECT_EQ(best, optimum);
+}
+
+std::int64_t projected_count(Query query, Count over) {
+  query.count = over;
+  std::int64_t count = 0;
+  for_each_model(compile(query), [&](const Assignment&) { ++count; });
+  return count;
+}
+
+class BruteForce : public testing::TestWithParam<Property> {};
+
+TEST_P(BruteForce, VerdictOptimumAndCount) {
+  int with_witness = 0;
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    Query query = random_query(seed, GetParam());
+    const Truth truth = brute_force(query);
+    with_witness += truth.witnesses > 0 ? 1 : 0;
+    const Circuit circuit = compile(query);
+    for (const Encoding encoding : kAllEncodings) {
+      expect_verdict(query, circuit, encoding, truth.witnesses > 0);
+    }
+    expect_verdict(query, compile(query, {.simplify = false}), kAllEncodings[seed % 5],
+                   truth.witnesses > 0);
+    if (has_distance(query)) expect_optimum(query, truth.optimum);
+    EXPECT_EQ(projected_count(query, Count::Inputs), truth.witnesses);
+    if (query.excluded.empty()) {
+      EXPECT_EQ(projected_count(query, Count::Patterns), truth.patterns);
+    }
+    query.count = Count::Inputs;
+    EXPECT_EQ(region_size(query, compile(query).legend), std::to_string(truth.region));
+    if (HasFailure()) return;
+  }
+  EXPECT_GT(with_witness, seed_count() / 10);
+  EXPECT_LT(with_witness, seed_count() * 9 / 10);
+}
+
+// With knife edges free, no witness is lost, and a model that fails to replay names its edge.
+TEST_P(BruteForce, KnifeEdgesNeverHideAWitness) {
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    const Query query = random_query(seed, GetParam(), true);
+    const Circuit circuit = compile(query);
+    const std::optional<Assignment> model = ReferenceSolver(circuit, Encoding::Auto).solve();
+    if (!model) {
+      ASSERT_EQ(brute_force(query).witnesses, 0);
+    } else if (!replay(query, decode(query, circuit.legend, *model)).holds()) {
+      ASSERT_TRUE(excuse(query, circuit.legend, *model));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Properties, BruteForce,
+                         testing::Values(Property::Robustness, Property::GlobalRobustness,
+                                         Property::Universal, Property::Equivalence,
+                                         Property::Inversion));
+
+}  // namespace
+}  // namespace bnn::test
