@@ -13,7 +13,7 @@ DimacsReader::DimacsReader(Scanner& scanner) : scanner_(scanner) {
     const std::string_view found = scanner_.word();
     if (found == expected) continue;
     scanner_.refuse(
-        fmt::format("expected the header 'p cnf VARIABLES CLAUSES', found {}", excerpt(found)));
+        fmt::format("expected the header 'p cnf VARIABLES CLAUSES', found {}", quote(found)));
   }
   scanner_.skip_blanks();
   const std::int64_t variables = scanner_.integer("the number of variables");
@@ -26,7 +26,7 @@ DimacsReader::DimacsReader(Scanner& scanner) : scanner_(scanner) {
   }
   variables_ = static_cast<std::int32_t>(variables);
   if (const std::string_view rest = scanner_.word(); !rest.empty()) {
-    scanner_.refuse(fmt::format("expected the end of the header, found {}", excerpt(rest)));
+    scanner_.refuse(fmt::format("expected the end of the header, found {}", quote(rest)));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "formats/io/input.hpp"
+#include "formats/io/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -99,7 +100,7 @@ std::int64_t Scanner::integer(std::string_view what) {
   }
   if (position == first || (position < text.size() && !ends_word(text[position]))) {
     if (text.empty()) refuse(fmt::format("expected {}, but the file ends; it is cut off", what));
-    refuse(fmt::format("expected {}, found {}", what, excerpt(word())));
+    refuse(fmt::format("expected {}, found {}", what, quote(word())));
   }
   advance(position);
   return negative ? -value : value;
@@ -107,13 +108,12 @@ std::int64_t Scanner::integer(std::string_view what) {
 
 void Scanner::refuse(std::string_view message) const { fail("{}:{}: {}", name_, line_, message); }
 
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t kLongest = 40;
+std::string quote(std::string_view text) {
   if (text.empty()) return "nothing";
-  std::string shown(text.substr(0, kLongest));
+  std::string shown = excerpt(text);
   std::replace_if(
       shown.begin(), shown.end(), [](char byte) { return byte < ' ' || byte > '~'; }, '?');
-  return fmt::format("'{}{}'", shown, text.size() > kLongest ? "..." : "");
+  return fmt::format("'{}'", shown);
 }
 
 }  // namespace bnn

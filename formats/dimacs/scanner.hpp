@@ -65,6 +65,6 @@ class Scanner {
 };
 
 // A short, printable quotation of foreign text, for messages.
-std::string excerpt(std::string_view text);
+std::string quote(std::string_view text);
 
 }  // namespace bnn

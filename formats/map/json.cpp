@@ -149,7 +149,7 @@ std::size_t JsonField::one_of(std::span<const std::string_view> names) const {
 void JsonField::refuse(std::string_view expected) const {
   const std::string place = place_of(*value_, document_->root).value_or("");
   fail("{}: at {}, expected {} but found {}; the file is damaged", document_->name,
-       place.empty() ? "the top" : place, expected, excerpt(value_->dump()));
+       place.empty() ? "the top" : place, expected, quote(value_->dump()));
 }
 
 }  // namespace bnn

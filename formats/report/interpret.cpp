@@ -27,7 +27,7 @@ void take_count(const Query& query, const Legend& legend, const SolverOutput& ou
   if (!tally.exact) tally.guarantee = "within the tolerance that the counter was run with";
   if (tally.exact && exceeds(tally.count, tally.region_size)) {
     fail("{}: the count {} exceeds the region's size {}; is it for another formula?", output.name,
-         excerpt(tally.count), tally.region_size);
+         quote(tally.count), tally.region_size);
   }
   if (tally.count == "0") {
     take_refutation(legend, answer);

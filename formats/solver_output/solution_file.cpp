@@ -22,7 +22,7 @@ double real_number(const Scanner& scanner, std::string_view word) {
   double value = 0;
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
   if (error != std::errc() || end != word.end() || !(std::abs(value) < 9e18)) {
-    scanner.refuse(fmt::format("expected a number, found {}", excerpt(word)));
+    scanner.refuse(fmt::format("expected a number, found {}", quote(word)));
   }
   return value;
 }
@@ -90,8 +90,8 @@ std::string next_line(Scanner& scanner, std::string_view start) {
   scanner.skip_space();
   std::string line = rest_of_line(scanner);
   if (line.empty() || !line.starts_with(start)) {
-    scanner.refuse(fmt::format("HiGHS's solution file is cut off or in another style: found {}",
-                               excerpt(line)));
+    scanner.refuse(
+        fmt::format("HiGHS's solution file is cut off or in another style: found {}", quote(line)));
   }
   return line;
 }
@@ -122,7 +122,7 @@ void read_z3_definition(Scanner& scanner, PrintedModel& model) {
   if (number != 0) {
     const bool holds = value == "true)" || value == "1)";
     if (!holds && value != "false)" && value != "0)") {
-      scanner.refuse(fmt::format("expected a truth value, found {}", excerpt(value)));
+      scanner.refuse(fmt::format("expected a truth value, found {}", quote(value)));
     }
     model.literals.push_back(holds ? number : -number);
   }

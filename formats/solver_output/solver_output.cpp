@@ -102,7 +102,7 @@ class OutputReader {
     if (take("mc") || take("pmc")) return read_count(false);
     const std::string status = rest_of_line(scanner_);
     const std::optional<Claim> claim = claim_named(status);
-    if (!claim) fail("{}: {} is no verdict; is it cut off?", output_.name, excerpt(status));
+    if (!claim) fail("{}: {} is no verdict; is it cut off?", output_.name, quote(status));
     if (claim == Claim::Satisfiable) ++satisfiable_lines_;
     set_claim(*claim);
   }
@@ -110,7 +110,7 @@ class OutputReader {
   void read_count(bool exact) {
     std::string count(scanner_.word());
     if (!is_decimal(count) || count.size() == Scanner::kLongestWord) {
-      scanner_.refuse(fmt::format("expected a count, found {}", excerpt(count)));
+      scanner_.refuse(fmt::format("expected a count, found {}", quote(count)));
     }
     count.erase(0, std::min(count.find_first_not_of('0'), count.size() - 1));
     if (output_.count && output_.count != count) scanner_.refuse("found two different counts");
@@ -139,7 +139,7 @@ class OutputReader {
     bool blank_at_end = scanner_.peek() == '\n';
     for (std::string_view word; !(word = scanner_.word()).empty();) {
       if (!model.add(word)) {
-        scanner_.refuse(fmt::format("the model is cut off or damaged at {}", excerpt(word)));
+        scanner_.refuse(fmt::format("the model is cut off or damaged at {}", quote(word)));
       }
       blank_at_end = scanner_.peek() == ' ';
     }
