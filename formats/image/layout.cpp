@@ -13,6 +13,13 @@ Shape without_unit_axes(Shape shape) {
 
 bool is_flat(const Shape& shape) { return without_unit_axes(shape).size() <= 1; }
 
+bool shapes_agree(const Shape& first, const Shape& second) {
+  if (!is_flat(first) && !is_flat(second)) {
+    return without_unit_axes(first) == without_unit_axes(second);
+  }
+  return layout_of(first).size() == layout_of(second).size();
+}
+
 Layout layout_of(const Shape& input_shape) {
   const Shape long_axes = without_unit_axes(input_shape);
   const std::vector<int> axes(long_axes.begin(), long_axes.end());

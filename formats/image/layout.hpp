@@ -31,4 +31,7 @@ bool is_flat(const Shape& shape);
 
 Shape without_unit_axes(Shape shape);
 
+// Whether both shapes can mean the same values in the same order.
+bool shapes_agree(const Shape& first, const Shape& second);
+
 }  // namespace bnn

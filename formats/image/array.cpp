@@ -1,0 +1,123 @@
+#include "formats/image/array.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "formats/io/text.hpp"
+#include "lib/base/error.hpp"
+
+namespace bnn {
+
+namespace {
+
+double from_half_float(std::uint64_t bits) {
+  const int exponent = static_cast<int>(bits >> 10 & 0x1F);
+  const auto fraction = static_cast<double>(bits & 0x3FF);
+  if (exponent == 0x1F) return std::numeric_limits<double>::quiet_NaN();
+  const double size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  return (bits & 0x8000) != 0 ? -size : size;
+}
+
+double decode_element(const char* bytes, ElementType type) {
+  std::uint64_t bits = 0;
+  for (int place = 0; place < type.size; ++place) {
+    const int byte = type.big_endian ? place : type.size - 1 - place;
+    bits = bits << 8 | static_cast<unsigned char>(bytes[byte]);
+  }
+  if (type.kind == 'u') return static_cast<double>(bits);
+  if (type.kind == 'i') {
+    const int spare = 64 - 8 * type.size;
+    return static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
+  }
+  if (type.size == 2) return from_half_float(bits);
+  if (type.size == 4) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  return std::bit_cast<double>(bits);
+}
+
+std::int64_t column_major_position(const Shape& shape, std::int64_t position) {
+  std::int64_t moved = 0;
+  for (auto axis = shape.rbegin(); axis != shape.rend(); ++axis) {
+    moved = moved * *axis + position % *axis;
+    position /= *axis;
+  }
+  return moved;
+}
+
+}  // namespace
+
+DataFile::DataFile(const std::filesystem::path& path)
+    : name_(path.string()), rest_(std::make_unique<InputFile>(path)) {}
+
+DataFile::DataFile(std::string name, std::string bytes)
+    : name_(std::move(name)), bytes_(std::move(bytes)) {}
+
+std::string_view DataFile::first(std::uint64_t count) {
+  constexpr std::size_t kStep = 1 << 16;
+  while (rest_ && bytes_.size() < count) {
+    const std::size_t known = bytes_.size();
+    bytes_.resize(known + kStep);
+    bytes_.resize(known + rest_->read({bytes_.data() + known, kStep}));
+    if (bytes_.size() == known) rest_.reset();
+    if (bytes_.size() > kMostDataBytes) fail("{}: larger than the limit of 1 GiB; split it", name_);
+  }
+  return std::string_view(bytes_).substr(0, count);
+}
+
+std::vector<double> Array::elements(std::int64_t start, std::int64_t count) {
+  const std::int64_t end = column_major ? element_count(shape, file.name()) : start + count;
+  const std::uint64_t needed = offset + end * type.size;
+  const std::string_view bytes = file.first(needed);
+  if (bytes.size() < needed) {
+    fail("{}: the file is cut off; its header promises {} values", file.name(), shape_text(shape));
+  }
+  std::vector<double> values(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::int64_t position =
+        column_major ? column_major_position(shape, start + i) : start + i;
+    values[i] = decode_element(bytes.data() + offset + position * type.size, type);
+  }
+  return values;
+}
+
+std::int64_t element_count(const Shape& shape, std::string_view name) {
+  std::int64_t count = 1;
+  for (const std::int64_t axis : shape) {
+    if (axis <= 0) fail("{}: it holds no values (its shape is {})", name, shape_text(shape));
+    if (axis > kMostDataBytes / count) {
+      fail("{}: its shape {} is past the limit of 2^30 values; split it", name, shape_text(shape));
+    }
+    count *= axis;
+  }
+  return count;
+}
+
+std::string shape_text(const Shape& shape) {
+  std::vector<std::string> axes;
+  for (const std::int64_t axis : shape) axes.push_back(std::to_string(axis));
+  return axes.empty() ? "1" : excerpt(join(axes, "x"));
+}
+
+Array read_array(DataFile file, const Wanted& wanted) {
+  using namespace std::string_view_literals;
+  const std::string start(file.first(16));
+  const bool binary = start.find('\0') != std::string::npos;
+  if (start.empty()) fail("{}: the file is empty", file.name());
+  if (start.starts_with("\x93NUMPY")) return read_npy(std::move(file));
+  if (start.starts_with("\0\0"sv)) return read_idx(std::move(file));
+  if (start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8") ||
+      (start.starts_with("BM") && binary)) {
+    return read_picture(std::move(file));
+  }
+  if (start.size() > 3 && start[0] == 'P' && start[1] >= '1' && start[1] <= '6' &&
+      trim(start.substr(2, 1)).empty() && start[3] != 'P') {
+    return read_pnm(std::move(file));
+  }
+  if (binary && !start.starts_with("\xFF\xFE") && !start.starts_with("\xFE\xFF")) {
+    fail("{}: not a PNG, JPEG, PNM, BMP, .npy, IDX or CSV file; save it as one", file.name());
+  }
+  return read_table(std::move(file), wanted);
+}
+
+}  // namespace bnn

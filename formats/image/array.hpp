@@ -1,0 +1,85 @@
+// What every image and data format is read into, and the readers.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/io/input.hpp"
+#include "lib/base/types.hpp"
+
+namespace bnn {
+
+inline constexpr std::uint64_t kMostDataBytes = 1ULL << 30;
+
+// A file that is read only as far as it is needed, or bytes in memory.
+class DataFile {
+ public:
+  explicit DataFile(const std::filesystem::path& path);
+  DataFile(std::string name, std::string bytes);
+
+  const std::string& name() const { return name_; }
+  // Fewer at the end of the file. The view lasts until the next call.
+  std::string_view first(std::uint64_t count);
+  std::string_view all() { return first(kMostDataBytes + 1); }
+
+ private:
+  std::string name_, bytes_;
+  std::unique_ptr<InputFile> rest_;
+};
+
+struct ElementType {
+  char kind = 'u';  // NumPy's letter: 'u', 'i' or 'f'
+  int size = 1;
+  bool big_endian = false;
+};
+
+// Numbers in their stored form, decoded on demand.
+struct Array {
+  DataFile file;
+  Shape shape;
+  ElementType type;
+  std::uint64_t offset = 0;  // of the first element
+  bool column_major = false;
+  bool picture = false;              // the shape is (height, width, channels)
+  bool fractional = false;           // stored as floats, or written with a decimal point
+  std::vector<std::int64_t> labels;  // of a table's rows
+
+  // `count` elements from position `start` in row-major order.
+  std::vector<double> elements(std::int64_t start, std::int64_t count);
+};
+
+// What the reader of a file needs to know about its use.
+struct Wanted {
+  enum class Role { Inputs, Mask, Labels };
+
+  Role role = Role::Inputs;
+  Shape shape;  // the model's input shape; for labels, their number
+  int class_count = 2;
+};
+
+// The number of elements; a shape past the size limit is refused under `name`.
+std::int64_t element_count(const Shape& shape, std::string_view name);
+// Such as "28x28".
+std::string shape_text(const Shape& shape);
+
+// Tells the format by the file's first bytes.
+Array read_array(DataFile file, const Wanted& wanted);
+
+Array read_npy(DataFile file);
+Array read_idx(DataFile file);
+Array read_pnm(DataFile file);
+// PNG, JPEG or BMP.
+Array read_picture(DataFile file);
+Array read_table(DataFile file, const Wanted& wanted);
+
+template <typename Value>
+Array array_of(const std::string& name, Shape shape, char kind, const std::vector<Value>& values) {
+  std::string bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
+  return {DataFile(name, std::move(bytes)), std::move(shape), {kind, sizeof(Value)}};
+}
+
+}  // namespace bnn

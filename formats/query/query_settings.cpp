@@ -1,0 +1,100 @@
+#include "formats/query/query_settings.hpp"
+
+#include <cmath>
+
+#include "formats/io/text.hpp"
+#include "lib/base/error.hpp"
+
+namespace bnn {
+
+namespace {
+
+Norm read_norm(const Arguments& arguments) {
+  Arguments plain = arguments;
+  // Papers write L2 and Linf.
+  const std::string text = lower_case(arguments.text("norm").value_or("inf"));
+  plain.options["norm"] = {text.size() > 1 && text.starts_with('l') ? text.substr(1) : text};
+  return static_cast<Norm>(*plain.choice("norm", {"inf", "0", "1", "2"}));
+}
+
+// The largest integer whose square root, as a double, is within the radius. So a radius that was
+// computed as sqrt(3) admits the cost 3, although its exact square is a little less.
+std::int64_t floored_square(double radius) {
+  auto square = static_cast<std::int64_t>(radius * radius) + 1;
+  while (std::sqrt(static_cast<double>(square)) > radius) --square;
+  return square;
+}
+
+[[noreturn]] void refuse_fractional(double radius, const Query& query, const std::string& place) {
+  if (query.norm == Norm::Zero) {
+    fail("{}: found {}, but under --norm 0 it counts the changed inputs; give a whole number",
+         place, radius);
+  }
+  const InputDomain& domain = query.model->domain;
+  const auto width = static_cast<double>(domain.ranges.front().size() - 1);
+  const double scale = domain.divide.front() > 1 ? domain.divide.front() : width;
+  const std::string advice =
+      radius < 1 ? fmt::format("if you mean {} of a scale of {:g}, give {:g}", radius, scale,
+                               std::max(std::round(radius * scale), 1.0))
+                 : fmt::format("give {:g} or {:g}", std::floor(radius), std::ceil(radius));
+  fail("{}: found {}, but inputs are integers and it counts their steps; {}", place, radius,
+       advice);
+}
+
+bool picks_class_itself(const std::shared_ptr<const Model>& model) {
+  return model &&
+         (model->graph.head == Head::FirstTopClass || model->graph.head == Head::LastTopClass);
+}
+
+}  // namespace
+
+std::optional<std::int64_t> read_radius(const Arguments& arguments, const std::string& option,
+                                        const Query& query) {
+  const auto radius = arguments.number(option, 0, 1e9);
+  if (!radius) return std::nullopt;
+  if (query.norm == Norm::Two && *radius >= 1) return floored_square(*radius);
+  if (*radius != std::floor(*radius)) refuse_fractional(*radius, query, arguments.place(option));
+  return static_cast<std::int64_t>(*radius);
+}
+
+std::optional<ClassIndex> read_class(const Arguments& arguments, const std::string& option,
+                                     const Model& model) {
+  const auto number = arguments.integer(option, 0, model.class_count() - 1);
+  return number ? std::optional(ClassIndex{static_cast<int>(*number)}) : std::nullopt;
+}
+
+std::optional<double> read_fraction(const Arguments& arguments, const std::string& option) {
+  const auto fraction = arguments.number(option, 0, 1);
+  if (fraction == 0) fail("{}: found 0; give a fraction above 0", arguments.place(option));
+  return fraction;
+}
+
+int share_of(double fraction, int count) {
+  int share = std::max(static_cast<int>(fraction * count) - 1, 0);
+  while (static_cast<double>(share) / count < fraction) ++share;
+  return share;
+}
+
+void read_settings(const Arguments& arguments, Query& query) {
+  query.norm = read_norm(arguments);
+  query.budget = read_radius(arguments, "epsilon", query);
+  query.exclusion_cost = read_radius(arguments, "exclude-distance", query).value_or(0);
+  query.target = read_class(arguments, "target", *query.model);
+  query.margin = arguments.number("margin", 0, 1e30).value_or(0);
+  query.ties = static_cast<Ties>(arguments.choice("ties", {"first", "violate"}).value_or(0));
+  if (query.ties == Ties::Violate &&
+      (picks_class_itself(query.model) || picks_class_itself(query.other))) {
+    fail("{}: the graph ends in its own ArgMax or TopK, which decides ties; drop the option",
+         arguments.place("ties"));
+  }
+  query.minimize = arguments.has("minimize");
+  if (!arguments.has("count")) return;
+  const bool patterns = arguments.choice("count-over", {"inputs", "patterns"}) == 1U;
+  query.count = patterns ? Count::Patterns : Count::Inputs;
+  if (patterns && arguments.has("exclude")) {
+    fail("{}: it excludes inputs, so it cannot go with --count-over patterns",
+         arguments.place("exclude"));
+  }
+}
+
+}  // namespace bnn

@@ -1,0 +1,30 @@
+// The options that need no file but the model.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "formats/cli/program.hpp"
+#include "lib/property/query.hpp"
+
+namespace bnn {
+
+// Sets the norm, budget, target, margin, tie rule, exclusion cost, minimize and count of a query
+// that has its models.
+void read_settings(const Arguments& arguments, Query& query);
+
+// The largest cost within the radius that `option` gives, in the query's norm.
+std::optional<std::int64_t> read_radius(const Arguments& arguments, const std::string& option,
+                                        const Query& query);
+
+std::optional<ClassIndex> read_class(const Arguments& arguments, const std::string& option,
+                                     const Model& model);
+
+// A number above 0 and at most 1.
+std::optional<double> read_fraction(const Arguments& arguments, const std::string& option);
+
+// ceil(fraction * count), for the decimal that the user wrote: 0.07 of 100 is 7.
+int share_of(double fraction, int count);
+
+}  // namespace bnn
