@@ -1,21 +1,15 @@
 #include "formats/query/load_models.hpp"
 
-#include <array>
-
 #include "formats/image/array.hpp"
 #include "formats/image/layout.hpp"
 #include "formats/query/input_options.hpp"
+#include "formats/query/option_table.hpp"
 #include "formats/vnnlib/vnnlib.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
 
 namespace {
-
-KnifeEdges read_knife_edges(const Arguments& arguments) {
-  constexpr std::array kKinds = {KnifeEdges::Sums, KnifeEdges::All, KnifeEdges::None};
-  return kKinds[arguments.choice("knife-edge", {"sums", "all", "none"}).value_or(0)];
-}
 
 OnnxModel read_noted_onnx(const std::filesystem::path& path, LoadedQuery& loaded) {
   OnnxModel model = read_onnx(path);
@@ -86,7 +80,7 @@ void lower_for_vnnlib(const Arguments& arguments, const OnnxModel& model,
 LoadedQuery load_models(const Arguments& arguments, Property property) {
   LoadedQuery loaded;
   loaded.query.property = property;
-  loaded.knife_edges = read_knife_edges(arguments);
+  loaded.knife_edges = read_choice(arguments, "knife-edge", KnifeEdges::Sums);
   const OnnxModel model = read_noted_onnx(arguments.positional.at(0), loaded);
   loaded.model = model.source;
   std::optional<OnnxModel> other;

@@ -74,13 +74,10 @@ std::vector<ClassIndex> read_given_labels(const Arguments& arguments, const Mode
 }
 
 void note_data_files(const Arguments& arguments, LoadedQuery& loaded) {
-  using enum QueryOption::Kind;
   for (const QueryOption& entry : option_table()) {
     if (!arguments.has(entry.option.name)) continue;
     for (const std::string& value : arguments.options.at(entry.option.name)) {
-      const bool is_path =
-          entry.kind == Path || (entry.kind == PathOrList && !looks_like_index_list(value));
-      if (is_path) loaded.inputs.emplace_back(value);
+      if (entry.is_path(value)) loaded.inputs.emplace_back(value);
     }
   }
 }
@@ -172,7 +169,9 @@ LoadedQuery QuerySet::at(std::size_t position) const {
   } else if (!state_->chosen.empty()) {
     state_->add_image(state_->chosen[position], loaded);
   }
-  if (state_->salient) loaded.query.mask = salient_mask(loaded.query, *state_->salient);
+  std::vector<bool>& mask = loaded.query.mask;
+  if (state_->salient) mask = salient_mask(loaded.query, *state_->salient);
+  if (std::find(mask.begin(), mask.end(), false) == mask.end()) mask.clear();
   return loaded;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/query/index_list.hpp"
 #include "formats/query/input_options.hpp"
 #include "formats/query/load_query.hpp"
 #include "lib/base/error.hpp"
@@ -19,11 +20,6 @@ constexpr unsigned kEquivalence = bit_of(Property::Equivalence);
 constexpr unsigned kVnnlib = bit_of(Property::Assertions);
 constexpr unsigned kWithImage = kLabelled | kExcluding | kEquivalence;
 constexpr unsigned kNamed = kWithImage | kGlobal;
-
-// In the order of Property.
-std::vector<std::string> property_names() {
-  return {"robustness", "global-robustness", "universal", "equivalence", "inversion"};
-}
 
 class Combinations {
  public:
@@ -64,7 +60,7 @@ void check_combinations(const Arguments& arguments, Property property, const std
       given.needs(option, {"image"});
     }
   }
-  given.needs("norm", {"epsilon", "minimize", "exclude"});
+  given.needs("norm", {"epsilon", "minimize", "mask", "exclude"});
   given.needs("count-over", {"count"});
   given.needs("exclude-distance", {"exclude"});
   given.excludes("label", "labels");
@@ -72,6 +68,10 @@ void check_combinations(const Arguments& arguments, Property property, const std
 }
 
 }  // namespace
+
+bool QueryOption::is_path(std::string_view value) const {
+  return kind == Kind::Path || (kind == Kind::PathOrList && !looks_like_index_list(value));
+}
 
 const std::vector<QueryOption>& option_table() {
   using enum QueryOption::Kind;
@@ -161,6 +161,17 @@ const std::vector<QueryOption>& option_table() {
   return table;
 }
 
+const std::vector<std::string>& choices_of(const std::string& option) {
+  static const std::map<std::string, std::vector<std::string>> choices = {
+      {"property", {"robustness", "global-robustness", "universal", "equivalence", "inversion"}},
+      {"norm", {"inf", "0", "1", "2"}},
+      {"ties", {"first", "violate"}},
+      {"knife-edge", {"none", "sums", "all"}},
+      {"count-over", {"inputs", "patterns"}},
+  };
+  return choices.at(option);
+}
+
 OptionGroup query_options() {
   OptionGroup group{"Query options (each is also a key of SPEC.toml)"};
   for (const QueryOption& entry : option_table()) group.options.push_back(entry.option);
@@ -178,10 +189,11 @@ OptionGroup input_options() {
 
 Property checked_property(const Arguments& arguments) {
   const bool vnnlib = arguments.has("vnnlib");
-  const std::size_t position = arguments.choice("property", property_names()).value_or(0);
-  const Property property = vnnlib ? Property::Assertions : static_cast<Property>(position);
+  const Property property =
+      vnnlib ? Property::Assertions : read_choice(arguments, "property", Property::Robustness);
   const std::string name =
-      vnnlib ? "a VNN-LIB query" : "the property " + property_names()[position];
+      vnnlib ? "a VNN-LIB query"
+             : "the property " + choices_of("property")[static_cast<int>(property)];
   for (const QueryOption& entry : option_table()) {
     if (!arguments.has(entry.option.name) || (entry.properties & bit_of(property)) != 0) continue;
     fail("{}: {} does not use it; drop it{}", arguments.place(entry.option.name), name,

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "formats/io/text.hpp"
+#include "formats/query/option_table.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -14,7 +15,7 @@ Norm read_norm(const Arguments& arguments) {
   // Papers write L2 and Linf.
   const std::string text = lower_case(arguments.text("norm").value_or("inf"));
   plain.options["norm"] = {text.size() > 1 && text.starts_with('l') ? text.substr(1) : text};
-  return static_cast<Norm>(*plain.choice("norm", {"inf", "0", "1", "2"}));
+  return read_choice(plain, "norm", Norm::Infinity);
 }
 
 // The largest integer whose square root, as a double, is within the radius. So a radius that was
@@ -81,7 +82,7 @@ void read_settings(const Arguments& arguments, Query& query) {
   query.exclusion_cost = read_radius(arguments, "exclude-distance", query).value_or(0);
   query.target = read_class(arguments, "target", *query.model);
   query.margin = arguments.number("margin", 0, 1e30).value_or(0);
-  query.ties = static_cast<Ties>(arguments.choice("ties", {"first", "violate"}).value_or(0));
+  query.ties = read_choice(arguments, "ties", Ties::First);
   if (query.ties == Ties::Violate &&
       (picks_class_itself(query.model) || picks_class_itself(query.other))) {
     fail("{}: the graph ends in its own ArgMax or TopK, which decides ties; drop the option",
@@ -89,7 +90,7 @@ void read_settings(const Arguments& arguments, Query& query) {
   }
   query.minimize = arguments.has("minimize");
   if (!arguments.has("count")) return;
-  const bool patterns = arguments.choice("count-over", {"inputs", "patterns"}) == 1U;
+  const bool patterns = read_choice(arguments, "count-over", false);
   query.count = patterns ? Count::Patterns : Count::Inputs;
   if (patterns && arguments.has("exclude")) {
     fail("{}: it excludes inputs, so it cannot go with --count-over patterns",

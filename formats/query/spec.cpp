@@ -6,7 +6,6 @@
 
 #include "formats/io/input.hpp"
 #include "formats/io/text.hpp"
-#include "formats/query/index_list.hpp"
 #include "formats/query/option_table.hpp"
 #include "lib/base/error.hpp"
 
@@ -59,9 +58,7 @@ std::vector<std::string> flag_values(const toml::node& node, const QueryOption& 
     values = {scalar_text(node, place)};
   }
   for (std::string& value : values) {
-    if (entry.kind == Path || (entry.kind == PathOrList && !looks_like_index_list(value))) {
-      value = folder / value;
-    }
+    if (entry.is_path(value)) value = folder / value;
   }
   return values;
 }

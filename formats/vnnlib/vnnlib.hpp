@@ -8,9 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/graph/graph.hpp"
-#include "lib/network/input_domain.hpp"
-#include "lib/property/assertion.hpp"
+#include "lib/property/query.hpp"
 
 namespace bnn {
 
@@ -38,6 +36,8 @@ struct Vnnlib {
 // What has no exact form as Assertions is refused by its line.
 Vnnlib parse_vnnlib(std::string_view text, const std::string& name);
 Vnnlib read_vnnlib(const std::filesystem::path& path);
+// A file that reads as the query's assertions again. A second network is declared on its own.
+std::string vnnlib_text(const Query& query);
 
 // Refuses a graph whose inputs or outputs are not the declared ones.
 void check_declaration(const Vnnlib& file, const DeclaredNetwork& network, const Graph& graph);
