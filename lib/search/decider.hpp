@@ -23,7 +23,7 @@ struct Finding {
 
   Kind kind = Kind::Open;
   std::string source;
-  std::string note;  // Open: what is known so far. GaveUp: why
+  std::string note;  // why it gave up
   // Found: the circuit in whose numbering the assignment sets the free variables.
   std::shared_ptr<const Circuit> circuit;
   Assignment assignment;

@@ -1,0 +1,155 @@
+#include "formats/solve/solve_command.hpp"
+
+#include <chrono>
+#include <cmath>
+
+#include "formats/cli/interrupt.hpp"
+#include "formats/cli/shard.hpp"
+#include "formats/io/output.hpp"
+#include "formats/io/progress.hpp"
+#include "formats/report/report.hpp"
+#include "formats/solve/data_set_run.hpp"
+#include "formats/solve/numbered_witnesses.hpp"
+#include "formats/solve/solve_options.hpp"
+#include "formats/solve/vnncomp_result.hpp"
+#include "lib/base/error.hpp"
+#include "lib/property/region.hpp"
+
+namespace bnn {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data_set) {
+  const auto refuse = [&](const char* option, bool clashes, const char* reason) {
+    if (arguments.has(option) && clashes) fail("{}: {}", arguments.place(option), reason);
+  };
+  const bool asserted = query.property == Property::Assertions;
+  const bool counts = query.count != Count::No;
+  const bool has_one_image = query.images.size() == 1 && query.property != Property::Universal;
+  refuse("shard", !has_one_image, "it splits the images of a data set, and this is one query");
+  for (const char* option : {"output", "figure", "enumerate"}) {
+    refuse(option, counts, "a count has no witness to show; drop this option or --count");
+  }
+  refuse("enumerate", is_data_set, "it takes one query; choose an image with --index");
+  refuse("enumerate", asserted, "VNN-LIB inputs are real numbers, which cannot be listed");
+  refuse("distance", !arguments.has("enumerate"), "it has no effect without --enumerate");
+  refuse("distance", !query.excluded.empty(),
+         "with --exclude, witnesses keep the --exclude-distance from each other too; drop it");
+  refuse("result", !asserted || has_pairs(query), "it needs a VNN-LIB query on one network");
+}
+
+void print_answer(const Arguments& arguments, const Query& query, const Answer& answer,
+                  const ReportFields& fields = {}) {
+  write_file(
+      "-", arguments.has("json") ? report_json(query, answer, fields) : report_text(query, answer));
+}
+
+std::int64_t least_cost_apart(const Arguments& arguments, const Query& query) {
+  const std::optional<double> distance = arguments.number("distance", 1, 1e9);
+  if (!distance) return query.exclusion_cost + 1;
+  if (query.norm != Norm::Two) return static_cast<std::int64_t>(std::ceil(*distance));
+  // As with epsilon, a distance that was computed as sqrt(2) stands for the cost 2.
+  auto cost = static_cast<std::int64_t>(*distance * *distance);
+  while (std::sqrt(static_cast<double>(cost)) < *distance) ++cost;
+  return cost;
+}
+
+ExitCode list_to_files(const Arguments& arguments, const LoadedQuery& loaded,
+                       const SolveOptions& options, ProgressBar& progress) {
+  const Query& query = loaded.query;
+  const std::int64_t most = arguments.integer("enumerate", 1, 1'000'000).value_or(1);
+  numbered_witness_paths(arguments, loaded, 1);
+  std::int64_t count = 0;
+  const auto show = [&](const Answer& answer) {
+    write_witness_files(query, answer, numbered_witness_paths(arguments, loaded, ++count));
+    progress.clear();
+    if (!arguments.has("json")) {
+      write_file("-", fmt::format("{}witness:  {}\n", count > 1 ? "\n" : "", count));
+    }
+    // Later witnesses are only the nearest of those that the earlier ones leave.
+    Answer shown = answer;
+    if (count > 1) {
+      shown.verdict = Verdict::Sat;
+      shown.lower_bound.reset();
+    }
+    print_answer(arguments, query, shown, {{"witness", count}});
+  };
+  const Answer last =
+      list_witnesses(query, most, least_cost_apart(arguments, query), options, show);
+  progress.clear();
+  if (count == 0) {
+    print_answer(arguments, query, last);
+    return exit_code(last.verdict);
+  }
+  if (count < most) {
+    fmt::print(stderr, "found {} of {} witnesses: {}\n", count, most,
+               last.verdict == Verdict::Unsat ? "no other is far enough from these" : last.note);
+  }
+  return ExitCode::Witness;
+}
+
+ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveOptions options) {
+  const Query& query = loaded.query;
+  ProgressBar progress("solving");
+  options.on_progress = [&](double fraction) { progress.show(fraction); };
+  options.on_bounds = [](std::int64_t lower, std::optional<std::int64_t> upper) {
+    fmt::print(stderr, "bounds: {} <= cost{}\n", lower, upper ? fmt::format(" <= {}", *upper) : "");
+  };
+  if (arguments.has("enumerate")) return list_to_files(arguments, loaded, options, progress);
+
+  const WitnessPaths paths = witness_paths(arguments);
+  const std::filesystem::path result_path = arguments.text("result").value_or("");
+  refuse_overwriting(std::vector{paths.witness, paths.figure, result_path}, loaded.inputs);
+  check_witness_paths(query, paths);
+  std::optional<OutputFile> result_file;
+  if (!result_path.empty()) result_file.emplace(result_path);
+
+  const Clock::time_point start = Clock::now();
+  const Answer answer = solve(query, options);
+  progress.clear();
+  write_witness_files(query, answer, paths);
+  if (result_file) {
+    const bool timed_out = options.time_limit && seconds_since(start) >= *options.time_limit;
+    result_file->write(vnncomp_result(query, answer, timed_out));
+    result_file->commit();
+  }
+  print_answer(arguments, query, answer);
+  return exit_code(answer.verdict);
+}
+
+}  // namespace
+
+OptionGroup answer_options() {
+  return {"Output",
+          {{"output,o", "WITNESS",
+            "write the witness, as PNG or .npy by its ending; with several, {} takes each number"},
+           {"figure", "PNG", "draw original, witness and difference side by side"},
+           {"json", "", "print each answer as one line of JSON"},
+           {"enumerate", "N", "list up to this many witnesses"},
+           {"distance", "D", "the listed witnesses lie at least this far apart in the norm (1)"},
+           {"result", "FILE", "write VNN-COMP's result file"},
+           shard_option("images")}};
+}
+
+ExitCode run_solve(const Arguments& arguments) {
+  const Clock::time_point start = Clock::now();
+  const QuerySet queries(arguments);
+  const LoadedQuery first = queries.at(0);
+  const bool is_data_set = queries.size() > 1 || arguments.has("shard");
+  refuse_clashes(arguments, first.query, is_data_set);
+  SolveOptions options = read_solve_options(arguments, first.query);
+  options.interrupt = &catch_interrupts();
+  if (is_data_set) {
+    solve_data_set(arguments, queries, options);
+    return ExitCode::Success;
+  }
+  if (options.time_limit) *options.time_limit -= seconds_since(start);
+  return solve_one(arguments, first, options);
+}
+
+}  // namespace bnn

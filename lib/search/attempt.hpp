@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "lib/search/solve.hpp"
+
+namespace bnn::search {
+
+// The question whether a query has a witness, worked on in slices.
+class Attempt {
+ public:
+  // It only decides, whatever else the query asks for.
+  Attempt(Query query, const SolveOptions& options);
+
+  // Nothing while it is open. Unknown means that more effort would not help.
+  std::optional<Answer> advance(Effort effort, const Stop& stop);
+  // The fraction of the region that is known to hold no witness.
+  double progress() const { return progress_; }
+
+ private:
+  void start(bool exact_edges);
+  Answer replayed(Finding finding) const;
+  Answer refuted(const Finding& finding) const;
+
+  Query query_;
+  const SolveOptions& options_;
+  std::shared_ptr<const Circuit> circuit_;
+  std::unique_ptr<Decider> engine_;
+  bool exact_edges_ = true;
+  double progress_ = 0;
+};
+
+// Slices start short, so that easy queries are answered at once, and grow to about a second.
+inline constexpr Effort kFirstSlice = kMillisecond;
+inline Effort next_slice(Effort effort) { return std::min(2 * effort, 1024 * kMillisecond); }
+
+// Why `stop` holds.
+std::string stop_reason(const SolveOptions& options);
+
+}  // namespace bnn::search

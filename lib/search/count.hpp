@@ -1,0 +1,11 @@
+#pragma once
+
+#include "lib/search/solve.hpp"
+
+namespace bnn::search {
+
+// Exact under Engine::Enumerate, an estimate under Engine::Search, and under Engine::Auto exact
+// where enumeration reaches.
+Answer count_witnesses(const Query& query, const SolveOptions& options, const Stop& stop);
+
+}  // namespace bnn::search

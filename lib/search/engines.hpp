@@ -1,0 +1,28 @@
+// The engines. Each sets itself up at its first slice, so making one costs nothing.
+#pragma once
+
+#include <memory>
+
+#include "lib/encode/encode.hpp"
+#include "lib/search/decider.hpp"
+#include "lib/search/space.hpp"
+
+namespace bnn::search {
+
+std::unique_ptr<Decider> enumerator(std::shared_ptr<const Space> space);
+
+// Never refutes. It gives up once it has spent `patience`.
+std::unique_ptr<Decider> local_search(std::shared_ptr<const Space> space, std::uint64_t seed,
+                                      Effort patience);
+
+std::unique_ptr<Decider> embedded_sat(std::shared_ptr<const Circuit> circuit, Encoding encoding,
+                                      std::uint64_t seed);
+
+std::unique_ptr<Decider> counterexample_guided(std::shared_ptr<const Circuit> circuit,
+                                               Encoding encoding, int split_layer);
+
+// Search, enumeration and SAT, in shares that follow from the size of the region.
+std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit, Encoding encoding,
+                                   std::uint64_t seed);
+
+}  // namespace bnn::search

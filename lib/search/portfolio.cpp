@@ -1,0 +1,95 @@
+// The `auto` engine. A region that enumeration covers at once gets nothing else. One that it can
+// cover in time gets search and SAT beside it, each for a small part of that time: search finds
+// most witnesses far sooner, and SAT can exploit structure. Past that, search and SAT share evenly.
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <limits>
+
+#include "lib/search/engines.hpp"
+#include "lib/search/parallel.hpp"
+#include "lib/search/sweep.hpp"
+
+namespace bnn::search {
+namespace {
+
+constexpr double kAtOnce = 2 * kMillisecond;
+constexpr double kWithinReach = 30 * 24 * 3600e9;    // a month of one core
+constexpr std::int64_t kMostSatWeights = 2'000'000;  // some 25 million clauses
+constexpr Effort kEndless = std::numeric_limits<Effort>::max();
+
+bool decides(const Finding& finding) {
+  return finding.kind == Finding::Kind::Found || finding.kind == Finding::Kind::Refuted;
+}
+
+// An engine that may spend only so much.
+struct Member {
+  Finding advance(Effort effort, int threads, const Stop& stop) {
+    effort = std::min(effort, allowance);
+    if (effort <= 0 || stop()) return {};
+    allowance -= effort;
+    Finding finding = engine->advance(effort, threads, stop);
+    if (finding.kind != Finding::Kind::GaveUp) return finding;
+    *this = {};
+    return {};
+  }
+
+  std::unique_ptr<Decider> engine;
+  Effort allowance = 0;
+};
+
+class Portfolio : public Decider {
+ public:
+  Portfolio(const std::shared_ptr<const Circuit>& circuit, Encoding encoding, std::uint64_t seed) {
+    const std::shared_ptr<const Space> space = make_space(circuit);
+    const double total = sweep_effort(*space);
+    const auto part = [&](int parts) {
+      return total <= kWithinReach ? static_cast<Effort>(total / parts) : kEndless;
+    };
+    if (total <= kWithinReach) enumeration_ = {enumerator(space), kEndless};
+    if (total <= kAtOnce) return;
+    search_ = {local_search(space, seed, kEndless), part(8)};
+    if (weight_count(*circuit) <= kMostSatWeights) {
+      sat_ = {embedded_sat(circuit, encoding, seed), part(32)};
+    }
+  }
+
+  Finding advance(Effort effort, int threads, const Stop& stop) override {
+    if (!enumeration_.engine) return search_beside_sat(effort, threads, stop);
+    if (Finding finding = search_.advance(effort, threads, stop); decides(finding)) return finding;
+    Finding finding = enumeration_.advance(effort, threads, stop);
+    if (decides(finding)) return finding;
+    Finding other = sat_.advance(effort / 4, threads, stop);
+    return decides(other) ? other : finding;
+  }
+
+ private:
+  // Where both find a witness, the search's counts, so threads do not change the answer.
+  Finding search_beside_sat(Effort effort, int threads, const Stop& stop) {
+    // Most witnesses fall to the first slices, which are too short for SAT to start in.
+    constexpr Effort kHeadStart = 64 * kMillisecond;
+    if (!sat_.engine || effort < kHeadStart) return search_.advance(effort, threads, stop);
+    std::array<Finding, 2> findings;
+    std::atomic<bool> refuted = false;
+    const auto winner = first_success(2, threads, stop, [&](const Task& task) {
+      const Stop task_stop = [&] { return refuted || task.stop(); };
+      Finding& finding = findings[task.index];
+      finding = task.index == 0 ? search_.advance(effort, std::max(threads - 1, 1), task_stop)
+                                : sat_.advance(effort, 1, task_stop);
+      if (finding.kind == Finding::Kind::Refuted) refuted = true;
+      return decides(finding);
+    });
+    return winner ? findings[*winner] : Finding{};
+  }
+
+  Member search_, enumeration_, sat_;
+};
+
+}  // namespace
+
+std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit, Encoding encoding,
+                                   std::uint64_t seed) {
+  return std::make_unique<Portfolio>(circuit, encoding, seed);
+}
+
+}  // namespace bnn::search

@@ -1,0 +1,52 @@
+// The points that the direct engines visit: one state for each axis, within a budget.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lib/search/decider.hpp"
+
+namespace bnn::search {
+
+// A point is told by the free variables in which it differs from home, the unchanged input.
+struct Space {
+  std::shared_ptr<const Circuit> circuit;  // without its budget, where `budget` takes that over
+  std::vector<Choice> axes;                // the choices, then the knife edges with input -1
+  std::vector<std::int64_t> home;          // a state for each axis
+  std::vector<std::uint8_t> home_values;   // by variable number, for the free variables
+  std::optional<std::int64_t> budget;      // on the sum of the axes' costs
+
+  int axis_count() const { return static_cast<int>(axes.size()); }
+  // Always 0 without a budget.
+  std::int64_t cost(int axis, std::int64_t state) const;
+  bool affords(std::int64_t cost) const { return cost <= budget.value_or(0); }
+  void add_differences(int axis, std::int64_t from, std::int64_t to, std::vector<Var>& out) const;
+  // Of an axis that has several states.
+  std::int64_t cheapest_move(int axis) const;
+  // The axes with a move that the budget affords, cheapest first.
+  std::vector<int> movable_axes() const;
+  Finding found(std::span<const Var> moved, const char* source) const;
+};
+
+std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit);
+
+// Costs in coarse units, rounded down, so that a table over all costs stays small.
+struct CostScale {
+  explicit CostScale(const Space& space);
+
+  std::int64_t unit = 1;
+  int levels = 1;  // the affordable costs are 0 to levels - 1
+};
+
+// Entry c: how many points cost at most c units. Long doubles reach 10^4932.
+using PointsWithin = std::vector<long double>;
+
+// The table for the points of `before` combined with one more axis.
+PointsWithin with_axis(const PointsWithin& before, const Space& space, int axis, CostScale scale);
+
+// At least the number of points, and close to it. Any number past 10^30 stands for all others.
+double point_count(const Space& space);
+
+}  // namespace bnn::search

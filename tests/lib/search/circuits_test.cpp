@@ -1,0 +1,215 @@
+// The engines' own evaluators against the plain one, on circuits that span many batches and chunks
+// and whose sums outgrow 16 and 32 bits.
+#include "lib/search/cursor.hpp"
+#include "lib/search/engines.hpp"
+#include "lib/search/witness_tally.hpp"
+#include "tests/lib/search/simd_targets.hpp"
+
+namespace bnn::search {
+namespace {
+
+const Stop kNever = [] { return false; };
+
+struct CircuitRecipe {
+  int inputs = 0;
+  int cuts = 1;  // of each input
+  std::vector<int> widths;
+  int largest_weight = 1;  // 1 gives only +1 and -1
+  std::int64_t largest_scale = 1;
+  std::optional<std::int64_t> budget;
+};
+
+std::vector<Lit> add_layer(Circuit& circuit, const std::vector<Lit>& lits, int width,
+                           const CircuitRecipe& recipe, Random& random) {
+  Block& block = circuit.blocks.emplace_back();
+  auto weights = std::make_shared<Weights>(Weights{width, static_cast<int>(lits.size())});
+  block.weights = weights;
+  for (int column = 0; column < lits.size(); ++column) {
+    block.inputs.push_back(
+        {lits[column] ^ random.chance(0.5), column, 1 + random.below(recipe.largest_scale)});
+  }
+  std::vector<Lit> outs;
+  for (int row = 0; row < width; ++row) {
+    std::int64_t total = 0;
+    for (const BlockInput& input : block.inputs) {
+      const int most = recipe.largest_weight;
+      const auto weight = most == 1 ? 2 * random.below(2) - 1 : random.below(2 * most + 1) - most;
+      weights->values.push_back(static_cast<std::int16_t>(weight));
+      total += weight * input.scale;
+    }
+    const std::int64_t unit = recipe.largest_weight * recipe.largest_scale / 2 + 1;
+    for (int gate = random.chance(0.2) ? 2 : 1; gate > 0; --gate) {
+      const Var out{++circuit.variable_count};
+      block.gates.push_back({out, row, total / 2 + random.below(4 * unit + 1) - 2 * unit});
+      outs.emplace_back(out);
+    }
+  }
+  return outs;
+}
+
+std::shared_ptr<Circuit> random_circuit(std::uint64_t seed, const CircuitRecipe& recipe) {
+  Random random(seed, 0);
+  auto circuit = std::make_shared<Circuit>(Circuit{.norm = Norm::One, .projected = true});
+  std::vector<Lit> lits;
+  Block price;
+  for (int input = 0; input < recipe.inputs; ++input) {
+    Choice choice{.input = input, .range = {0, 9}};
+    for (std::int64_t cut = 0, mark = 0; cut < recipe.cuts; ++cut) {
+      const std::int64_t rise = 1 + random.below(2);
+      choice.marks.push_back(mark += rise);
+      lits.emplace_back(choice.variables.emplace_back(Var{++circuit->variable_count}));
+      price.inputs.push_back({lits.back(), 0, rise});
+    }
+    circuit->legend.choices.push_back(choice);
+  }
+  for (const int width : recipe.widths) lits = add_layer(*circuit, lits, width, recipe, random);
+  circuit->goal = lits.front();
+  if (recipe.budget) {
+    const Var over{++circuit->variable_count};
+    price.gates.push_back({over, 0, *recipe.budget + 1});
+    circuit->blocks.push_back(price);
+    circuit->budget = Budget{*recipe.budget, ~Lit(over)};
+  }
+  return circuit;
+}
+
+bool is_witness(const Circuit& circuit, Assignment& assignment) {
+  evaluate_gates(circuit, assignment);
+  return assignment.holds(circuit.goal) &&
+         (!circuit.budget || assignment.holds(circuit.budget->holds));
+}
+
+std::int64_t count_plainly(const Circuit& circuit, Assignment& assignment, int input,
+                           std::int64_t left) {
+  if (input == circuit.legend.choices.size()) return is_witness(circuit, assignment) ? 1 : 0;
+  const Choice& choice = circuit.legend.choices[input];
+  std::int64_t count = 0;
+  for (int state = 0; state < choice.state_count() && choice.cell(state).low <= left; ++state) {
+    for (int i = 0; i < choice.variables.size(); ++i) {
+      assignment.set(Lit(choice.variables[i]) ^ (i >= state));
+    }
+    count += count_plainly(circuit, assignment, input + 1, left - choice.cell(state).low);
+  }
+  return count;
+}
+
+const std::vector<CircuitRecipe> kRecipes = {
+    {18, 1, {6, 1}},
+    {21, 1, {1}},
+    {11, 2, {5, 1}, 3},
+    {13, 1, {70, 40, 1}},
+    {12, 1, {20, 9, 1}, 4095, 1 << 20},
+    {70, 1, {12, 6, 1}, 1, 1, 4},
+    {20, 3, {8, 1}, 2, 5, 7},
+    {14, 1, {9, 1}, 1, 1, 19},
+};
+
+TEST(Circuits, SweepsCountEveryWitnessOnce) {
+  for (int index = 0; index < kRecipes.size(); ++index) {
+    SCOPED_TRACE(testing::Message() << "recipe " << index);
+    const auto circuit = random_circuit(index, kRecipes[index]);
+    Assignment assignment;
+    const std::int64_t expected =
+        count_plainly(*circuit, assignment, 0, kRecipes[index].budget.value_or(1000));
+    ASSERT_GT(expected, 0);
+    const auto space = make_space(circuit);
+    test::on_each_target([&](int threads) {
+      Sweep sweep(*space, kNever);
+      const auto tally = point_tally();
+      while (!sweep.done()) {
+        sweep.advance(kMillisecond / 8, threads, kNever, [&](const Hits& hits) {
+          tally->add(hits);
+          return false;
+        });
+      }
+      EXPECT_EQ(tally->total(), std::to_string(expected));
+      EXPECT_NEAR(sweep.progress(), 1, 1e-9);
+    });
+  }
+}
+
+TEST(Circuits, TheCursorKeepsEveryGateRight) {
+  for (const CircuitRecipe& recipe : kRecipes) {
+    const auto space = make_space(random_circuit(9, recipe));
+    const Wiring wiring(*space->circuit);
+    test::on_each_target([&](int seed) {
+      Cursor cursor(*space, wiring);
+      Random random(seed, 0);
+      for (int step = 0; step < 60; ++step) {
+        for (int axis = random.below(5); axis < recipe.inputs; axis += 1 + random.below(20)) {
+          cursor.put(axis, random.below(recipe.cuts + 1));
+        }
+        cursor.settle();
+        if (random.chance(0.4)) cursor.undo();
+        Assignment plain = space->found(cursor.moved(), "").assignment;
+        evaluate_gates(*space->circuit, plain);
+        for (Var var{1}; var.number <= space->circuit->variable_count; ++var.number) {
+          ASSERT_EQ(cursor.tracker().holds(Lit(var)), plain.holds(Lit(var)));
+        }
+      }
+    });
+  }
+}
+
+// The goal becomes that the last layer has the pattern of one random point.
+std::shared_ptr<Circuit> needle(std::uint64_t seed, const CircuitRecipe& recipe) {
+  auto circuit = random_circuit(seed, recipe);
+  Random random(seed, 1);
+  Assignment planted;
+  for (Var var{1}; var.number <= recipe.inputs; ++var.number) {
+    planted.set(Lit(var) ^ random.chance(0.5));
+  }
+  evaluate_gates(*circuit, planted);
+  Block all;
+  for (const Gate& gate : circuit->blocks.back().gates) {
+    all.inputs.push_back({Lit(gate.out) ^ !planted.holds(Lit(gate.out))});
+  }
+  all.gates.push_back({Var{++circuit->variable_count}, 0, std::ssize(all.inputs)});
+  circuit->goal = Lit(all.gates.front().out);
+  circuit->blocks.push_back(all);
+  return circuit;
+}
+
+Finding run_to_end(Decider& engine, int threads) {
+  Finding finding;
+  for (Effort effort = kMillisecond; finding.kind == Finding::Kind::Open; effort *= 2) {
+    finding = engine.advance(effort, threads, kNever);
+  }
+  return finding;
+}
+
+TEST(Circuits, RareWitnessesAreTheSameOnAnyTargetAndThreadCount) {
+  const auto small = needle(1, {23, 1, {30, 24}});
+  const auto large = needle(2, {90, 1, {40, 20}});
+  const std::vector<std::function<std::unique_ptr<Decider>()>> engines = {
+      [&] { return enumerator(make_space(small)); },
+      [&] { return portfolio(small, Encoding::Auto, 5); },
+      [&] { return portfolio(large, Encoding::Auto, 5); }};
+  for (const auto& make : engines) {
+    std::optional<std::vector<std::int64_t>> first;
+    test::on_each_target([&](int threads) {
+      Finding finding = run_to_end(*make(), threads);
+      ASSERT_EQ(finding.kind, Finding::Kind::Found);
+      EXPECT_TRUE(is_witness(*finding.circuit, finding.assignment));
+      std::vector<std::int64_t> states;
+      for (const Choice& choice : finding.circuit->legend.choices) {
+        states.push_back(choice.state_in(finding.assignment));
+      }
+      EXPECT_EQ(states, first.value_or(states));
+      first = states;
+    });
+  }
+}
+
+TEST(Circuits, ThePortfolioRefutesPastTheReachOfEnumeration) {
+  const auto circuit = random_circuit(3, {90, 1, {4, 1}});
+  circuit->constraints.push_back(~circuit->goal);
+  for (const int threads : {1, 3}) {
+    const Finding finding = run_to_end(*portfolio(circuit, Encoding::Auto, 0), threads);
+    EXPECT_EQ(finding.kind, Finding::Kind::Refuted);
+    EXPECT_EQ(finding.source, "sat");
+  }
+}
+
+}  // namespace
+}  // namespace bnn::search

@@ -1,0 +1,160 @@
+// Every engine and job against brute force on the float graph.
+#include "lib/search/solve.hpp"
+
+#include <gmock/gmock.h>
+
+#include "lib/property/region.hpp"
+#include "tests/lib/search/simd_targets.hpp"
+#include "tests/support/random_query.hpp"
+
+namespace bnn::test {
+namespace {
+
+using testing::HasSubstr;
+
+class EachProperty : public testing::TestWithParam<Property> {
+ protected:
+  template <typename Check>
+  void for_each_query(int count, Check check, bool inexact_sums = false) {
+    for (int seed = 0; seed < count && !HasFailure(); ++seed) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed);
+      const Query query = random_query(seed, GetParam(), inexact_sums);
+      check(query, brute_force(query));
+    }
+  }
+};
+
+void expect_verdict(const Query& query, const Truth& truth, const SolveOptions& options) {
+  const Answer answer = solve(query, options);
+  ASSERT_EQ(answer.verdict, truth.witnesses > 0 ? Verdict::Sat : Verdict::Unsat) << answer.note;
+  EXPECT_TRUE(answer.checked);
+  EXPECT_EQ(answer.witness && replay(query, *answer.witness).holds(), truth.witnesses > 0);
+}
+
+void expect_optimum(Query query, const Truth& truth, SolveOptions options) {
+  if (!has_distance(query)) return;
+  query.minimize = true;
+  options.on_bounds = [&](std::int64_t lower, std::optional<std::int64_t> upper) {
+    EXPECT_LE(lower, truth.optimum.value_or(lower));
+    EXPECT_GE(upper.value_or(INT64_MAX), truth.optimum.value_or(INT64_MAX));
+  };
+  const Answer answer = solve(query, options);
+  EXPECT_EQ(answer.verdict, truth.optimum ? Verdict::Optimum : Verdict::Unsat) << answer.note;
+  EXPECT_EQ(answer.replay.cost, truth.optimum);
+}
+
+void expect_count(Query query, Count over, std::int64_t expected, const SolveOptions& options) {
+  query.count = over;
+  const Answer answer = solve(query, options);
+  const Answer::Tally tally = answer.tally.value_or(Answer::Tally{});
+  EXPECT_EQ(tally.count, std::to_string(expected));
+  EXPECT_TRUE(tally.exact);
+  EXPECT_EQ(answer.verdict, expected > 0 ? Verdict::Sat : Verdict::Unsat);
+}
+
+TEST_P(EachProperty, EnumerationDecidesMinimizesAndCounts) {
+  for_each_query(60, [](const Query& query, const Truth& truth) {
+    on_each_target([&](int threads) {
+      const SolveOptions options{Engine::Enumerate, threads};
+      expect_verdict(query, truth, options);
+      expect_optimum(query, truth, options);
+      expect_count(query, Count::Inputs, truth.witnesses, options);
+      if (query.excluded.empty()) expect_count(query, Count::Patterns, truth.patterns, options);
+    });
+  });
+}
+
+TEST_P(EachProperty, TheOtherCompleteEnginesAgree) {
+  int turn = 0;
+  for_each_query(60, [&](const Query& query, const Truth& truth) {
+    ++turn;
+    for (const Engine engine : {Engine::Auto, Engine::Sat, Engine::Ceg}) {
+      SCOPED_TRACE(testing::Message() << "engine " << static_cast<int>(engine));
+      for (const int threads : {1, 3}) {
+        const SolveOptions options{.engine = engine,
+                                   .threads = threads,
+                                   .encoding = static_cast<Encoding>(turn % 5),
+                                   .split_layer = (turn + threads) % 3};
+        expect_verdict(query, truth, options);
+        if (threads == 1) expect_optimum(query, truth, options);
+      }
+    }
+    if (!query.images.empty()) expect_verdict(query, truth, {.salient_first = 0.5});
+  });
+}
+
+TEST_P(EachProperty, SearchFindsTheSameWitnessEverywhereAndNeverRefutes) {
+  for_each_query(40, [](const Query& query, const Truth& truth) {
+    const Answer first = solve(query, {Engine::Search});
+    ASSERT_EQ(first.verdict, truth.witnesses > 0 ? Verdict::Sat : Verdict::Unknown);
+    if (!first.witness) return;
+    on_each_target([&](int threads) {
+      const Answer again = solve(query, {Engine::Search, threads});
+      EXPECT_EQ(again.witness.value_or(Witness{}).points, first.witness->points);
+    });
+  });
+}
+
+TEST_P(EachProperty, KnifeEdgesNeverHideAWitness) {
+  const auto check = [](const Query& query, const Truth& truth) {
+    for (const Engine engine : {Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
+      const Answer answer = solve(query, {engine});
+      EXPECT_EQ(answer.verdict == Verdict::Sat, truth.witnesses > 0);
+      EXPECT_EQ(answer.verdict, solve(query).verdict);
+      if (answer.verdict == Verdict::Unknown) {
+        EXPECT_THAT(answer.note, HasSubstr("knife edge"));
+      }
+    }
+  };
+  for_each_query(30, check, true);
+}
+
+TEST_P(EachProperty, EstimatesKeepTheirGuarantee) {
+  for_each_query(30, [](Query query, const Truth& truth) {
+    if (truth.witnesses == 0) return;
+    query.count = Count::Inputs;
+    const Answer answer = solve(query, {.engine = Engine::Search, .count_risk = 1e-6});
+    const Answer::Tally tally = answer.tally.value_or(Answer::Tally{"0"});
+    EXPECT_FALSE(tally.exact);
+    EXPECT_NEAR(std::stod(tally.count), truth.witnesses, 0.1 * truth.witnesses);
+  });
+}
+
+TEST_P(EachProperty, ListsEachWitnessOnce) {
+  for_each_query(25, [](const Query& query, const Truth& truth) {
+    if (!query.excluded.empty()) return;
+    for (const std::int64_t apart : {1, 2}) {
+      constexpr std::int64_t kMost = 12;
+      std::vector<Point> listed;
+      const Answer last = list_witnesses(query, kMost, apart, {}, [&](const Answer& answer) {
+        const Point point = answer.witness.value_or(Witness{}).points.back();
+        for (const Point& other : listed) EXPECT_GE(cost_between(query.norm, other, point), apart);
+        listed.push_back(point);
+      });
+      EXPECT_EQ(last.verdict, listed.size() < kMost ? Verdict::Unsat : Verdict::Sat);
+      if (apart == 1 && !has_pairs(query)) {
+        EXPECT_EQ(listed.size(), std::min(kMost, truth.witnesses));
+      }
+    }
+  });
+}
+
+TEST_P(EachProperty, AnInterruptGivesUnknown) {
+  const std::atomic<bool> interrupt = true;
+  Query query = random_query(1, GetParam());
+  for (const Count count : {Count::No, Count::Inputs}) {
+    query.count = count;
+    const Answer answer = solve(query, {.interrupt = &interrupt});
+    EXPECT_EQ(answer.verdict, Verdict::Unknown);
+    EXPECT_THAT(answer.note, HasSubstr("interrupted"));
+    EXPECT_FALSE(answer.tally);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Solve, EachProperty,
+                         testing::Values(Property::Robustness, Property::GlobalRobustness,
+                                         Property::Universal, Property::Equivalence,
+                                         Property::Inversion));
+
+}  // namespace
+}  // namespace bnn::test
