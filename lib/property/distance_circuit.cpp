@@ -20,7 +20,7 @@ struct CostStep {
 };
 
 // The steps of the price from a centre to the cell that the input takes. Gives the least price.
-std::int64_t add_steps_from(Builder& builder, const FreeInput& input, InputValue centre,
+std::int64_t add_steps_from(Builder& builder, const FreeInput& input, int side, InputValue centre,
                             const Price& price, std::vector<CostStep>& steps) {
   const Choice& cells = input.cells;
   const auto price_of = [&](std::int64_t state) {
@@ -42,7 +42,7 @@ std::int64_t add_steps_from(Builder& builder, const FreeInput& input, InputValue
       paid = cost;
     }
   }
-  const std::vector<Lit> reached = builder.at_least(input.values[0], bounds);
+  const std::vector<Lit> reached = builder.at_least(input.values[side], bounds);
   for (std::size_t i = 0; i < reached.size(); ++i) {
     steps[first + i].lit = reached[i] ^ (steps[first + i].lit == kFalse);
   }
@@ -109,7 +109,7 @@ std::vector<CostStep> cost_steps(Builder& builder, const Query& query, const Fre
                                  const Price& price) {
   std::vector<CostStep> steps;
   if (!has_pairs(query)) {
-    add_steps_from(builder, input, input.cells.origin, price, steps);
+    add_steps_from(builder, input, 0, input.cells.origin, price, steps);
   } else if (may_change(query, input.cells.input)) {
     const bool binary = input.cells.coding == Choice::Coding::Binary;
     add_steps_of(builder,
@@ -194,11 +194,12 @@ std::optional<std::int64_t> most_changes(const Query& query, const std::vector<F
 
 void add_exclusions(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs) {
   const Price price = charged(query.norm, query.exclusion_cost);
+  const int last_side = has_pairs(query) ? 1 : 0;
   for (const Point& point : query.excluded) {
     std::vector<CostStep> steps;
     std::int64_t missing = query.exclusion_cost + 1;
     for (const FreeInput& input : inputs) {
-      missing -= add_steps_from(builder, input, point[input.cells.input], price, steps);
+      missing -= add_steps_from(builder, input, last_side, point[input.cells.input], price, steps);
     }
     builder.circuit().constraints.push_back(builder.at_least(rises_of(steps), missing));
   }

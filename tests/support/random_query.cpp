@@ -243,7 +243,7 @@ Query random_query(std::uint64_t seed, Property property, bool inexact_sums) {
   }
   if (property == Property::Universal) query.images_to_fool = 1 + dice.below(query.images.size());
   if (property == Property::GlobalRobustness && dice.one_in(3)) query.margin = 0.5 * dice.below(6);
-  if ((property == Property::Inversion || property == Property::Robustness) && dice.one_in(4)) {
+  if (dice.one_in(property == Property::Inversion ? 3 : 6)) {
     query.excluded = {dice.point(model.domain), dice.point(model.domain)};
     query.exclusion_cost = dice.below(4);
   }
