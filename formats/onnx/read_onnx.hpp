@@ -9,6 +9,8 @@
 
 namespace bnn {
 
+inline constexpr std::uint64_t kLargestModelBytes = 1 << 30;  // unpacked, with the side files
+
 struct HashedFile {
   std::filesystem::path path;
   std::string sha256;  // of the unpacked content

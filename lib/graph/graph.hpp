@@ -11,7 +11,7 @@ namespace bnn {
 struct Program;
 
 // What the graph does with its logits.
-enum class Head { Logits, Softmax, LogSoftmax, FirstTopClass, LastTopClass };
+enum class Head { Logits, Softmax, LogSoftmax, Sigmoid, FirstTopClass, LastTopClass };
 
 struct Inference {
   std::vector<float> logits;   // the scores that decide the class
@@ -29,6 +29,9 @@ struct Graph {
 };
 
 Inference run(const Graph& graph, std::span<const float> input);
+
+// The class on top: the lowest index wins a tie, unless the head says the last.
+ClassIndex top_class(std::span<const float> logits, Head head);
 
 // Whether some input reaches a sum before it meets a step.
 bool sums_raw_inputs(const Graph& graph);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "lib/graph/graph.hpp"
 #include "lib/network/input_domain.hpp"
 #include "lib/network/network.hpp"
@@ -23,8 +21,5 @@ struct Model {
 
 // Refuses, naming the node, what has no exact integer form.
 Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges = KnifeEdges::Sums);
-
-// The class on top: the lowest index wins a tie, unless the head says the last.
-ClassIndex top_class(std::span<const float> logits, Head head);
 
 }  // namespace bnn

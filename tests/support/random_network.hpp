@@ -15,6 +15,7 @@ struct NetworkRecipe {
   int logits = 3;
   bool raw_inputs = false;    // the first layer sums the inputs themselves
   bool inexact_sums = false;  // some weights are like 0.37, which brings knife edges
+  bool qonnx = true;          // QONNX operators may occur
 };
 
 // The bytes of an ONNX file. The seed picks the layers, their spellings and the head.

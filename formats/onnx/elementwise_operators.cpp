@@ -1,0 +1,226 @@
+// Operators that act element by element, in the order of operations of ONNX Runtime's CPU provider.
+#include "formats/onnx/element_type.hpp"
+#include "formats/onnx/operator.hpp"
+
+namespace bnn {
+namespace {
+
+// Before opset 7, `axis` said where the second operand lines up with the first.
+Value second_operand(const Call& call) {
+  const Value& value = call.input(1);
+  if (call.opset >= 7 || !call.has("axis")) return value;
+  const int rank = call.input(0).rank();
+  Shape shape = value.shape;
+  shape.resize(std::max(value.rank(), rank - checked_axis(call.integer("axis", 0), rank)), 1);
+  return reshaped(value, shape);
+}
+
+template <Op Operation>
+void unary(Call& call) {
+  call.give(call.builder.map(Operation, {call.input(0)}));
+}
+
+template <Op Operation>
+void binary(Call& call) {
+  const OnnxType type = call.symbol(0).type;
+  Value result = call.builder.map(Operation, {call.input(0), second_operand(call)});
+  if (element_type(type).is_integer()) result = call.builder.map(Op::Truncate, {result});
+  call.give_number(result, type);
+}
+
+template <Op Operation>
+Value fold_inputs(Call& call) {
+  Value result = call.input(0);
+  for (int i = 1; i < call.inputs.size(); ++i) {
+    result = call.builder.map(Operation, {result, call.input(i)});
+  }
+  return result;
+}
+
+template <Op Operation>
+void variadic(Call& call) {
+  call.give(fold_inputs<Operation>(call));
+}
+
+template <Op Operation, bool Swapped>
+void compare(Call& call) {
+  std::vector operands{call.input(0), second_operand(call)};
+  if (Swapped) std::swap(operands[0], operands[1]);
+  call.give(call.builder.map(Operation, operands), OnnxType::Bool);
+}
+
+Value is_zero(ProgramBuilder& builder, const Value& value) {
+  return builder.map(Op::Equal, value, 0);
+}
+
+Value logical_not(ProgramBuilder& builder, const Value& truth) {
+  return builder.map(Op::Less, truth, 1);
+}
+
+Value clamped(ProgramBuilder& builder, const Value& value, Range range) {
+  return builder.map(Op::Min, builder.map(Op::Max, value, range.low), range.high);
+}
+
+void clip(Call& call) {
+  const float low = call.has_input(1) ? call.scalar_input(1) : call.number("min", -kInfinity);
+  const float high = call.has_input(2) ? call.scalar_input(2) : call.number("max", kInfinity);
+  call.give(clamped(call.builder, call.input(0), {low, high}));
+}
+
+void leaky(Call& call, const Value& slope) {
+  ProgramBuilder& builder = call.builder;
+  const Value below = builder.map(Op::Mul, {builder.map(Op::Min, call.input(0), 0), slope});
+  call.give(builder.map(Op::Add, {builder.map(Op::Max, call.input(0), 0), below}));
+}
+
+void hard_sigmoid(Call& call) {
+  const Value scaled = call.builder.map(Op::Mul, call.input(0), call.number("alpha", 0.2F));
+  const Value line = call.builder.map(Op::Add, scaled, call.number("beta", 0.5F));
+  call.give(clamped(call.builder, line, {0, 1}));
+}
+
+void modulo(Call& call) {
+  if (!element_type(call.symbol(0).type).is_integer()) fail("it is supported on integers only");
+  ProgramBuilder& builder = call.builder;
+  const Value ratio = builder.map(Op::Div, {call.input(0), call.input(1)});
+  const Value whole = builder.map(call.integer("fmod", 0) != 0 ? Op::Truncate : Op::Floor, {ratio});
+  const Value multiple = builder.map(Op::Mul, {whole, call.input(1)});
+  call.give_number(builder.map(Op::Sub, {call.input(0), multiple}), call.symbol(0).type);
+}
+
+void batch_normalization(Call& call) {
+  if (call.integer("training_mode", 0) != 0 || call.node.outputs.size() > 1) {
+    fail("it is in training mode; export the model after model.eval()");
+  }
+  ProgramBuilder& builder = call.builder;
+  const Value& data = call.input(0);
+  const auto parameter = [&](int index) {
+    const Value& value = call.constant_input(index);
+    return call.integer("spatial", 1) == 0 && value.rank() > 1 ? value : along_axis(value, data, 1);
+  };
+  const Value variance = builder.map(Op::Add, parameter(4), call.number("epsilon", 1e-5F));
+  const Value inverse =
+      builder.map(Op::Div, {builder.scalar(1), builder.map(Op::Sqrt, {variance})});
+  const Value scale = builder.map(Op::Mul, {inverse, parameter(1)});
+  const Value centre = builder.map(Op::Mul, {parameter(3), scale});
+  const Value shift = builder.map(Op::Sub, {parameter(2), centre});
+  const Value magnitude =
+      builder.map(Op::Add, {builder.map(Op::Abs, {parameter(2)}), builder.map(Op::Abs, {centre})});
+  call.give(builder.map(Op::Shift, {builder.map(Op::Mul, {data, scale}), shift, magnitude}));
+}
+
+void cast_to(Call& call, OnnxType code) {
+  const ElementType& type = element_type(code);
+  Symbol source = call.symbol(0);
+  if (!type.is_integer() && code != OnnxType::Float) {
+    fail("it casts to {}; export the model in float32", type.name);
+  }
+  const bool names_class = source.head == Head::FirstTopClass || source.head == Head::LastTopClass;
+  if (code == source.type || code == OnnxType::Float || (names_class && type.bits >= 32)) {
+    source.type = code;
+    call.outputs.push_back(source);
+  } else if (code == OnnxType::Bool) {
+    call.give(logical_not(call.builder, is_zero(call.builder, call.input(0))), code);
+  } else {
+    call.give_number(call.builder.map(Op::Truncate, {call.input(0)}), code);
+  }
+}
+
+// The scale (input 1) or zero point (input 2) of QuantizeLinear and DequantizeLinear.
+Value quantizer_parameter(Call& call, int index) {
+  if (call.integer("block_size", 0) != 0) fail("blocked quantization is not supported");
+  if (index == 2 && !call.has_input(index)) return call.builder.scalar(0);
+  return along_axis(call.constant_input(index), call.input(0), call.integer("axis", 1));
+}
+
+void quantize_linear(Call& call) {
+  ProgramBuilder& builder = call.builder;
+  const auto stated = static_cast<OnnxType>(call.integer("output_dtype", 0));
+  const OnnxType type = call.has_input(2)      ? call.symbol(2).type
+                        : stated != OnnxType{} ? stated
+                                               : OnnxType::UInt8;
+  if (!element_type(type).is_integer()) fail("it must quantize to an integer type");
+  const Value steps = builder.map(Op::Div, {call.input(0), quantizer_parameter(call, 1)});
+  const Value level =
+      builder.map(Op::Add, {builder.map(Op::Round, {steps}), quantizer_parameter(call, 2)});
+  call.give(clamped(builder, level, element_type(type).integers()), type);
+}
+
+void dequantize_linear(Call& call) {
+  const Value steps = call.builder.map(Op::Sub, {call.input(0), quantizer_parameter(call, 2)});
+  call.give(call.builder.map(Op::Mul, {steps, quantizer_parameter(call, 1)}), OnnxType::Float);
+}
+
+void logarithm(Call& call) {
+  if (call.symbol(0).head != Head::Softmax) return unary<Op::Log>(call);
+  call.outputs.push_back({.value = call.symbol(0).value, .head = Head::LogSoftmax});
+}
+
+void where(Call& call) {
+  call.give(call.builder.map(Op::Where, {call.input(0), call.input(1), call.input(2)}),
+            call.symbol(1).type);
+}
+
+void softsign(Call& call) {
+  const Value size = call.builder.map(Op::Add, call.builder.map(Op::Abs, {call.input(0)}), 1);
+  call.give(call.builder.map(Op::Div, {call.input(0), size}));
+}
+
+}  // namespace
+
+OperatorTable elementwise_operators() {
+  return {
+      {"Abs", unary<Op::Abs>},
+      {"Add", binary<Op::Add>},
+      {"And", variadic<Op::Min>},
+      {"BatchNormalization", batch_normalization},
+      {"Cast", [](Call& call) { cast_to(call, static_cast<OnnxType>(call.integer("to", 0))); }},
+      {"CastLike", [](Call& call) { cast_to(call, call.symbol(1).type); }},
+      {"Ceil", unary<Op::Ceil>},
+      {"Clip", clip},
+      {"DequantizeLinear", dequantize_linear},
+      {"Div", binary<Op::Div>},
+      {"Equal", compare<Op::Equal, false>},
+      {"Exp", unary<Op::Exp>},
+      {"Floor", unary<Op::Floor>},
+      {"Greater", compare<Op::Less, true>},
+      {"GreaterOrEqual", compare<Op::LessOrEqual, true>},
+      {"HardSigmoid", hard_sigmoid},
+      {"LeakyRelu",
+       [](Call& call) { leaky(call, call.builder.scalar(call.number("alpha", 0.01F))); }},
+      {"Less", compare<Op::Less, false>},
+      {"LessOrEqual", compare<Op::LessOrEqual, false>},
+      {"Log", logarithm},
+      {"Max", variadic<Op::Max>},
+      {"Min", variadic<Op::Min>},
+      {"Mod", modulo},
+      {"Mul", binary<Op::Mul>},
+      {"Neg",
+       [](Call& call) {
+         call.give_number(call.builder.map(Op::Mul, call.input(0), -1), call.symbol(0).type);
+       }},
+      {"Not", [](Call& call) { call.give(logical_not(call.builder, call.input(0))); }},
+      {"Or", variadic<Op::Max>},
+      {"PRelu", [](Call& call) { leaky(call, call.constant_input(1)); }},
+      {"Pow", binary<Op::Pow>},
+      {"QuantizeLinear", quantize_linear},
+      {"Reciprocal",
+       [](Call& call) {
+         call.give(call.builder.map(Op::Div, {call.builder.scalar(1), call.input(0)}));
+       }},
+      {"Relu", [](Call& call) { call.give(call.builder.map(Op::Max, call.input(0), 0)); }},
+      {"Round", unary<Op::Round>},
+      {"Sigmoid", unary<Op::Sigmoid>},
+      {"Sign", unary<Op::Sign>},
+      {"Softsign", softsign},
+      {"Sqrt", unary<Op::Sqrt>},
+      {"Sub", binary<Op::Sub>},
+      {"Sum", variadic<Op::Add>},
+      {"Tanh", unary<Op::Tanh>},
+      {"Where", where},
+      {"Xor",
+       [](Call& call) { call.give(logical_not(call.builder, fold_inputs<Op::Equal>(call))); }},
+  };
+}
+
+}  // namespace bnn

@@ -1,0 +1,75 @@
+// What the expansion of one ONNX operator works with.
+#pragma once
+
+#include "formats/onnx/document.hpp"
+#include "lib/base/error.hpp"
+#include "lib/graph/builder.hpp"
+
+namespace bnn {
+
+// A named tensor of the graph. The results of a head stay the logits, with the head noted.
+struct Symbol {
+  Value value;
+  OnnxType type = OnnxType::Float;
+  Head head = Head::Logits;
+  bool is_usable = true;  // not so the outputs that we leave out, such as MaxPool's indices
+};
+
+using Integers = std::vector<std::int64_t>;
+
+struct Call {
+  ProgramBuilder& builder;
+  OnnxNode& node;
+  std::int64_t opset = 0;
+  std::vector<const Symbol*> inputs;  // null where one is left out
+  std::vector<Symbol> outputs;
+
+  bool has_input(int index) const { return index < inputs.size() && inputs[index] != nullptr; }
+  const Symbol& symbol(int index) const;
+  // Refuses the result of a head, and floats other than float32.
+  const Value& input(int index) const;
+  const Value& constant_input(int index) const;
+  float scalar_input(int index) const;
+  Integers integer_input(int index) const;
+
+  bool has(const std::string& name) const { return node.attributes.contains(name); }
+  template <typename T>
+  T attribute(const std::string& name) const {
+    const T* value = has(name) ? std::get_if<T>(&node.attributes.at(name)) : nullptr;
+    if (value == nullptr) fail("its attribute '{}' is missing or has the wrong type", name);
+    return *value;
+  }
+  std::int64_t integer(const std::string& name, std::int64_t otherwise) const;
+  float number(const std::string& name, float otherwise) const;
+  std::string text(const std::string& name, const std::string& otherwise) const;
+  Integers integers(const std::string& name, const Integers& otherwise) const;
+  // A list that old opsets have as an attribute and new ones as an input.
+  std::optional<Integers> list(const std::string& name, int index) const;
+
+  // Adds an output, by default of the first input's type.
+  void give(Value value) { give(std::move(value), symbol(0).type); }
+  void give(Value value, OnnxType type) { outputs.push_back({std::move(value), type}); }
+  // The same for arithmetic, which on integers must not overflow.
+  void give_number(Value value, OnnxType type);
+};
+
+// Counts a negative axis from the end.
+int checked_axis(std::int64_t axis, int rank);
+
+// A vector or a single value, shaped to broadcast along one axis of `data`.
+Value along_axis(const Value& parameter, const Value& data, int axis);
+
+using Expansion = void (*)(Call&);
+using OperatorTable = std::map<std::string_view, Expansion>;
+
+OperatorTable elementwise_operators();
+OperatorTable layout_operators();
+OperatorTable shape_operators();
+OperatorTable sum_operators();
+OperatorTable head_operators();
+OperatorTable qonnx_operators();
+
+// The product of a computed tensor and a constant matrix, on either side.
+Value matrix_product(ProgramBuilder& builder, const Value& left, const Value& right);
+
+}  // namespace bnn

@@ -1,0 +1,62 @@
+#include "formats/onnx/read_onnx.hpp"
+
+#include "formats/io/digest.hpp"
+#include "formats/io/input.hpp"
+#include "formats/onnx/translate.hpp"
+#include "lib/base/error.hpp"
+
+namespace bnn {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Links are followed first: a model from elsewhere must not make us read, or archive, other files.
+fs::path find_side_file(const fs::path& model, const fs::path& location) {
+  const std::string name = printable_name(location.string());
+  const fs::path folder = fs::absolute(model).parent_path();
+  const auto leaves = [](const fs::path& relative) {
+    return relative.empty() || relative.is_absolute() || *relative.begin() == "..";
+  };
+  if (!leaves(location)) {
+    std::error_code error;
+    fs::path path = fs::canonical(folder / location, error);
+    if (error || !fs::is_regular_file(path, error)) {
+      fail("its side file '{}' is missing; keep it in the model's folder", name);
+    }
+    if (!leaves(path.lexically_relative(fs::canonical(folder, error)))) return path;
+  }
+  fail("its side file '{}' lies outside the model's folder, which is not allowed", name);
+}
+
+}  // namespace
+
+OnnxModel read_onnx(const fs::path& path) {
+  const std::string bytes = read_file(path, kLargestModelBytes);
+  OnnxModel model{.source = {.file = {path, sha256(bytes)}}};
+  std::map<fs::path, std::string> side_files;
+  std::uint64_t room = kLargestModelBytes - bytes.size();
+  const auto read_side_file = [&](const std::string& stated) -> std::string_view {
+    const fs::path location = fs::path(stated).lexically_normal();
+    const auto [entry, is_new] = side_files.try_emplace(location);
+    if (is_new) {
+      entry->second = read_file(find_side_file(path, location), room);
+      room -= entry->second.size();
+      model.source.side_files.push_back({location, sha256(entry->second)});
+    }
+    return entry->second;
+  };
+  try {
+    model.graph = translate(decode_onnx(bytes, read_side_file));
+  } catch (const Error& error) {
+    fail("{}: {}", path.string(), error.what());
+  }
+  return model;
+}
+
+Graph parse_onnx(std::string_view bytes) {
+  return translate(decode_onnx(bytes, [](const std::string& location) -> std::string_view {
+    fail("its side file '{}' is not available", printable_name(location));
+  }));
+}
+
+}  // namespace bnn

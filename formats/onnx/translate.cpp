@@ -1,0 +1,179 @@
+#include "formats/onnx/translate.hpp"
+
+#include <unordered_map>
+
+#include "formats/onnx/element_type.hpp"
+#include "formats/onnx/operator.hpp"
+
+namespace bnn {
+namespace {
+
+using Symbols = std::unordered_map<std::string, Symbol>;
+
+Origin origin_of(const OnnxNode& node) {
+  const bool unnamed = node.name.empty() && !node.outputs.empty();
+  return {printable_name(unnamed ? node.outputs[0] : node.name), printable_name(node.kind)};
+}
+
+bool is_qonnx_domain(const std::string& domain) {
+  return domain == "qonnx.custom_op.general" || domain == "finn.custom_op.general" ||
+         domain == "onnx.brevitas" || domain == "finn" || domain.empty();
+}
+
+Expansion find_expansion(const OnnxNode& node) {
+  static const OperatorTable qonnx = qonnx_operators();
+  static const OperatorTable standard = [] {
+    OperatorTable all = elementwise_operators();
+    for (auto table : {shape_operators, layout_operators, sum_operators, head_operators}) {
+      all.merge(table());
+    }
+    return all;
+  }();
+  if (node.domain.empty() && standard.contains(node.kind)) return standard.at(node.kind);
+  if (is_qonnx_domain(node.domain) && qonnx.contains(node.kind)) return qonnx.at(node.kind);
+  if (node.attributes.contains("backend") && node.domain.starts_with("finn")) {
+    fail("FINN's hardware operators are not supported; use the model from before that conversion");
+  }
+  fail("this operator{} is not supported; docs/exporting.md lists those that are",
+       node.domain.empty() ? "" : " of the domain '" + printable_name(node.domain) + "'");
+}
+
+const OnnxPort& only_input(const OnnxDocument& document) {
+  std::vector<const OnnxPort*> inputs;
+  for (const OnnxPort& port : document.inputs) {
+    if (!document.initializers.contains(port.name)) inputs.push_back(&port);
+  }
+  if (inputs.size() != 1) {
+    fail("the graph has {} inputs; export it with one input and with its parameters",
+         inputs.size());
+  }
+  return *inputs[0];
+}
+
+ProgramBuilder start_program(const OnnxPort& input) try {
+  if (!input.shape) fail("it has no shape; export the model with a fixed input size");
+  Shape shape = *input.shape;
+  if (shape.size() > 1 && shape[0] == kSymbolicSize) shape[0] = 1;
+  if (std::count(shape.begin(), shape.end(), kSymbolicSize) > 0) {
+    fail("only its batch size may be symbolic; export the model with a fixed input size");
+  }
+  const ElementType& type = element_type(input.type);
+  if (type.is_integer()) return {shape, type.integers()};
+  if (input.type != OnnxType::Float) fail("it is {}; export the model in float32", type.name);
+  return {shape, std::nullopt};
+} catch (const Error& error) {
+  fail("input '{}': {}", printable_name(input.name), error.what());
+}
+
+std::unordered_map<std::string, int> find_producers(const OnnxDocument& document,
+                                                    const Symbols& given) {
+  std::unordered_map<std::string, int> producers;
+  for (int index = 0; index < document.nodes.size(); ++index) {
+    for (const std::string& name : document.nodes[index].outputs) {
+      if (!name.empty() && (given.contains(name) || !producers.emplace(name, index).second)) {
+        fail("{}: its output '{}' is defined twice", origin_of(document.nodes[index]).label(),
+             printable_name(name));
+      }
+    }
+  }
+  return producers;
+}
+
+// The nodes that the outputs depend on, each after those that it reads: a depth-first search.
+std::vector<int> needed_nodes(const OnnxDocument& document, const Symbols& given) {
+  enum class Mark { New, Open, Done };
+  const auto producers = find_producers(document, given);
+  std::vector<Mark> marks(document.nodes.size(), Mark::New);
+  std::vector<int> order;
+  std::vector<std::pair<int, int>> stack;  // a node, and how many of its inputs were visited
+  const auto visit = [&](const std::string& name) {
+    if (given.contains(name)) return;
+    const auto producer = producers.find(name);
+    if (producer == producers.end()) fail("nothing computes the tensor '{}'", printable_name(name));
+    const int index = producer->second;
+    if (marks[index] == Mark::Open) {
+      fail("{}: it depends on its own output", origin_of(document.nodes[index]).label());
+    }
+    if (marks[index] == Mark::Done) return;
+    marks[index] = Mark::Open;
+    stack.emplace_back(index, 0);
+  };
+  for (const OnnxPort& output : document.outputs) {
+    for (visit(output.name); !stack.empty();) {
+      const int index = stack.back().first;
+      const int next = stack.back().second++;
+      const auto& inputs = document.nodes[index].inputs;
+      if (next == inputs.size()) {
+        marks[index] = Mark::Done;
+        order.push_back(index);
+        stack.pop_back();
+      } else if (!inputs[next].empty()) {
+        visit(inputs[next]);
+      }
+    }
+  }
+  return order;
+}
+
+void expand_node(Call call, Symbols& symbols) try {
+  const Expansion expansion = find_expansion(call.node);
+  for (const std::string& name : call.node.inputs) {
+    call.inputs.push_back(name.empty() ? nullptr : &symbols.at(name));
+  }
+  call.builder.begin(origin_of(call.node));
+  expansion(call);
+  call.outputs.resize(call.node.outputs.size(), {.is_usable = false});
+  for (int i = 0; i < call.outputs.size(); ++i) {
+    if (!call.node.outputs[i].empty()) symbols[call.node.outputs[i]] = std::move(call.outputs[i]);
+  }
+} catch (const Error& error) {
+  fail("{}: {}", origin_of(call.node).label(), error.what());
+}
+
+// Several outputs may show the same logits in different ways; the first one counts.
+const Symbol& main_output(const OnnxDocument& document, const Symbols& symbols) {
+  const Symbol* main = nullptr;
+  for (const OnnxPort& port : document.outputs) {
+    const Symbol& symbol = symbols.at(port.name);
+    if (!symbol.is_usable) continue;
+    if (main == nullptr) main = &symbol;
+    if (symbol.value.tensor != main->value.tensor) {
+      fail("the graph has several different outputs, such as '{}'; export only the class scores",
+           printable_name(port.name));
+    }
+  }
+  if (main == nullptr) fail("the graph has no output that holds class scores or a class");
+  return *main;
+}
+
+}  // namespace
+
+Graph translate(OnnxDocument document) {
+  if (document.nodes.size() > kMostOnnxNodes) {
+    fail("the graph has {} nodes; the limit is {}", document.nodes.size(), kMostOnnxNodes);
+  }
+  // The opset follows the graph in the file, so a cut can take it and leave the rest whole.
+  if (!document.opsets.contains("")) fail("the model names no ONNX opset; it may be cut short");
+  const OnnxPort& input = only_input(document);
+  ProgramBuilder builder = start_program(input);
+  Symbols symbols{{input.name, {builder.input(), input.type}}};
+  for (auto& [name, tensor] : document.initializers) {
+    symbols[name] = {builder.parameter(tensor.shape, std::move(tensor.values),
+                                       element_type(tensor.type).is_integer()),
+                     tensor.type};
+  }
+  for (const int index : needed_nodes(document, symbols)) {
+    expand_node({builder, document.nodes[index], document.opsets.at("")}, symbols);
+  }
+  const Symbol& output = main_output(document, symbols);
+  const Shape& shape = output.value.shape;
+  const Value sample = builder.input();
+  if (shape.size() > 1 && sample.rank() > 1 && shape[0] > 1 && shape[0] == sample.shape[0] &&
+      sample.shape.back() > 1) {
+    fail("the batch size is fixed at {}; export the model with a batch size of 1 or a symbolic one",
+         shape[0]);
+  }
+  return std::move(builder).finish(output.value, output.head);
+}
+
+}  // namespace bnn

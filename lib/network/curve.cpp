@@ -1,0 +1,139 @@
+#include "lib/network/curve.hpp"
+
+#include "lib/base/error.hpp"
+#include "lib/graph/exact_sum.hpp"
+
+namespace bnn {
+namespace {
+
+constexpr int kMostOutcomes = 4096;
+
+bool is_exact(Op op, Range a, Range b, Range result) {
+  if (!a.is_point() || !b.is_point()) return false;
+  if (op == Op::Mul) return double{a.low} * b.low == result.low;
+  if (op == Op::Div) return double{result.low} * b.low == a.low;
+  if (op != Op::Add && op != Op::Sub) return false;
+  ExactSum sum{a.low, 0};
+  sum.add(op == Op::Add ? b.low : -b.low);
+  return sum.high == result.low && sum.low == 0;
+}
+
+// Covers a fused multiply-add, a division by way of the reciprocal, another batch norm formula,
+// and a runtime's approximation of a transcendental function.
+Range widened(Op op, Range a, Range b, Range c, Range result) {
+  if (is_exact(op, a, b, result)) return result;
+  const float relative = op <= Op::Div ? 0x1p-22F : 0x1p-20F;
+  const auto moved = [&](float end, float operand, float direction) {
+    float absolute = op == Op::Sigmoid ? 0x1p-22F : 0;
+    if (op == Op::Shift) absolute = 0x1p-21F * (std::fabs(operand) + c.magnitude());
+    return std::isinf(end) ? end : end + direction * (relative * std::fabs(end) + absolute);
+  };
+  return {moved(result.low, a.low, -1), moved(result.high, a.high, 1)};
+}
+
+// x + (step - x) is exactly the step when the difference is exact (Sterbenz), and also when the
+// step is a power of two with the sign of x: then the second rounding undoes the first.
+bool restores_exactly(float step, Range x) {
+  if (step == 0) return std::isfinite(x.magnitude());
+  const Range towards = step > 0 ? x : Range{-x.high, -x.low};
+  const float size = std::fabs(step);
+  if (towards.low >= size / 2 && towards.high <= 2 * size) return true;
+  return spread_of({&size, 1}).width() == 1 && towards.low >= 0 && towards.high <= 0x1p24F * size;
+}
+
+Range restored(Range step, Range x, bool subtracts_first) {
+  if (x.is_undefined()) return x;
+  if (subtracts_first && step.is_point() && restores_exactly(step.low, x)) return step;
+  const float error = 0x1p-22F * (step.magnitude() + x.magnitude());
+  return {step.low - error, step.high + error};
+}
+
+}  // namespace
+
+void Effort::spend(std::int64_t operations) {
+  left_ -= operations;
+  if (left_ < 0) fail("finding its steps takes too long; use a plainer activation, such as Sign");
+}
+
+Curve::Curve(const Functions& functions, FunctionId id, Effort& effort) : effort_(effort) {
+  const std::vector<FunctionId> parts = functions.parts(id);
+  const auto slot_of = [&](FunctionId part) -> int {
+    return std::lower_bound(parts.begin(), parts.end(), part) - parts.begin();
+  };
+  ideal_.resize(parts.size());
+  nodes_.reserve(parts.size());
+  for (int slot = 1; slot < parts.size(); ++slot) {
+    const FunctionId part = parts[slot];
+    if (functions.is_constant(part)) {
+      ideal_[slot] = {functions.value(part), functions.value(part)};
+      continue;
+    }
+    const auto [a, b, c] = functions.operands(part);
+    Node node{functions.op(part), slot, {slot_of(a), slot_of(b), slot_of(c)}};
+    if (const auto through = functions.straight_through(part)) {
+      node.through = {slot_of(through.step), slot_of(through.x), through.subtracts_first};
+      has_straight_through_ = true;
+    }
+    nodes_.push_back(node);
+  }
+  actual_ = ideal_;
+  std::vector<bool> feeds_step(parts.size());
+  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+    node->feeds_step = feeds_step[node->slot];
+    if (!node->feeds_step && !is_step(node->op)) continue;
+    for (const int operand : node->operands) feeds_step[operand] = true;
+  }
+}
+
+Range Curve::evaluate_node(const Node& node, Widen widen, const std::vector<Range>& slots) const {
+  if (node.through) {
+    const Range step = slots[node.through.step];
+    const Range x = slots[node.through.x];
+    if (&slots == &ideal_) return step;
+    if (!step.is_point() || !x.is_point()) return restored(step, x, node.through.subtracts_first);
+  }
+  const Range a = slots[node.operands[0]];
+  const Range b = slots[node.operands[1]];
+  const Range c = slots[node.operands[2]];
+  const Range result = compute(node.op, a, b, c);
+  const bool widens =
+      widen == Widen::Everything || (widen == Widen::BeforeSteps && node.feeds_step);
+  return widens && is_rounded(node.op) ? widened(node.op, a, b, c, result) : result;
+}
+
+Range Curve::evaluate(Range x, Widen widen, std::vector<Range>& slots) {
+  effort_.spend(nodes_.size() + 4);
+  slots[0] = x;
+  for (const Node& node : nodes_) slots[node.slot] = evaluate_node(node, widen, slots);
+  return slots.back();
+}
+
+void Curve::branch(std::size_t first, Widen widen, std::vector<Outcome>& found) {
+  effort_.spend(2 * (nodes_.size() - first));
+  for (std::size_t index = first; index < nodes_.size(); ++index) {
+    const Node& node = nodes_[index];
+    const Range ideal = ideal_[node.slot] = evaluate_node(node, widen, ideal_);
+    actual_[node.slot] = evaluate_node(node, widen, actual_);
+    if (!is_step(node.op) || ideal.is_point() || !(ideal.magnitude() < 0x1p24F)) continue;
+    const bool go_together = std::all_of(node.operands.begin(), node.operands.end(),
+                                         [&](int slot) { return ideal_[slot] == actual_[slot]; });
+    for (int value = ideal.low; value <= static_cast<int>(ideal.high); ++value) {
+      ideal_[node.slot] = range_between(value, value);
+      if (go_together) actual_[node.slot] = ideal_[node.slot];
+      branch(index + 1, widen, found);
+    }
+    return;
+  }
+  if (found.size() == kMostOutcomes) fail("rounding alone moves it across too many of its steps");
+  found.push_back({ideal_.back(), actual_.back()});
+}
+
+std::vector<Curve::Outcome> Curve::outcomes(Range x, Widen widen) {
+  const Outcome whole{ideal(x, widen), actual(x, widen)};
+  if (whole.ideal.is_point()) return {whole};
+  std::vector<Outcome> found;
+  branch(0, widen, found);
+  return found;
+}
+
+}  // namespace bnn

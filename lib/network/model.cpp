@@ -1,0 +1,165 @@
+// Lowering runs the program on symbols. Between two sums, each element is a function of one input,
+// sum or pool: a Map extends the function and a Gather moves it. When a sum reads elements, their
+// functions are resolved into steps, whatever operators spelt them.
+#include "lib/network/model.hpp"
+
+#include "lib/base/error.hpp"
+#include "lib/network/lowering.hpp"
+
+namespace bnn {
+namespace {
+
+using Elements = std::vector<Element>;
+
+class SymbolicRun {
+ public:
+  SymbolicRun(const Program& program, Lowering& lowering)
+      : program_(program), lowering_(lowering), tensors_(program.tensors.size()) {}
+
+  void run() {
+    std::vector<const Instruction*> last_reader(tensors_.size());
+    for (const Instruction& instruction : program_.instructions) {
+      for (const Operand& operand : instruction.operands)
+        last_reader[operand.tensor] = &instruction;
+    }
+    tensors_[kInputTensor] = add_stage({{"input", "input"}}, program_.tensors[kInputTensor].size);
+    std::string place = "the output";
+    try {
+      for (const Instruction& instruction : program_.instructions) {
+        place = instruction.origin.label();
+        tensors_[instruction.output] = std::visit(
+            [&](const auto& action) { return apply(instruction, action); }, instruction.action);
+        for (const Operand& operand : instruction.operands) {
+          if (last_reader[operand.tensor] == &instruction) tensors_[operand.tensor] = Elements();
+        }
+      }
+      add_head(lowering_, elements(program_.logits));
+    } catch (const Error& error) {
+      fail("{}: {}", place, error.what());
+    }
+  }
+
+ private:
+  const Elements& elements(TensorId id) {
+    if (tensors_[id].empty()) {
+      for (const float value : program_.tensors[id].values) {
+        tensors_[id].push_back({.function = lowering_.functions.constant(value)});
+      }
+    }
+    return tensors_[id];
+  }
+
+  Elements add_stage(Stage stage, int size) {
+    Elements results(size);
+    for (int index = 0; index < size; ++index) {
+      results[index] = {static_cast<std::int32_t>(lowering_.stages.size()), index};
+    }
+    lowering_.stages.push_back(std::move(stage));
+    return results;
+  }
+
+  int output_size(const Instruction& instruction) const {
+    return program_.tensors[instruction.output].size;
+  }
+
+  Elements apply(const Instruction& instruction, const MapInstruction& map) {
+    Functions& functions = lowering_.functions;
+    Elements results(output_size(instruction), {.function = Functions::kZero});
+    std::vector<Functions::Operands> operands(
+        results.size(), {Functions::kZero, Functions::kZero, Functions::kZero});
+    for (int place = 0; place < instruction.operands.size(); ++place) {
+      const Operand& operand = instruction.operands[place];
+      const Elements& source = elements(operand.tensor);
+      for (std::size_t i = 0, next = 0; i < results.size();
+           next = next + 1 < source.size() ? next + 1 : 0) {
+        for (int copy = 0; copy < operand.repeat; ++copy, ++i) {
+          operands[i][place] = source[next].function;
+          join(results[i], source[next]);
+        }
+      }
+    }
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const bool repeats = i > 0 && operands[i] == operands[i - 1];
+      results[i].function =
+          repeats ? results[i - 1].function : functions.apply(map.op, operands[i]);
+      if (functions.is_constant(results[i].function))
+        results[i] = {.function = results[i].function};
+    }
+    return results;
+  }
+
+  // Gives `result` the source of `operand`, if that has one.
+  void join(Element& result, const Element& operand) const {
+    if (lowering_.functions.is_constant(operand.function)) return;
+    if (result.function != Functions::kZero &&
+        (result.stage != operand.stage || result.index != operand.index)) {
+      fail(
+          "it combines two different signals, as a residual connection does; only Gemm, MatMul, "
+          "Conv and pools may do that");
+    }
+    result = operand;
+  }
+
+  Elements apply(const Instruction& instruction, const GatherInstruction& gather) {
+    std::vector<std::span<const Element>> operands;
+    operands.reserve(instruction.operands.size());
+    for (const Operand& operand : instruction.operands)
+      operands.emplace_back(elements(operand.tensor));
+    return gather_elements<Element>(gather.indices, operands);
+  }
+
+  Elements apply(const Instruction& instruction, const SumInstruction& sum) {
+    const Tensor& weights = program_.tensors[instruction.operands[1].tensor];
+    FittedWeights fitted = fit_weights(weights.values, sum.rows, weights.is_quantized);
+    Feed feed = add_units(lowering_, elements(instruction.operands[0].tensor));
+    return add_stage({instruction.origin,
+                      IntegerSum(sum, std::move(fitted), std::move(feed), lowering_.knife_edges)},
+                     output_size(instruction));
+  }
+
+  Elements apply(const Instruction& instruction, const MaxInstruction& max) {
+    return add_stage({.origin = instruction.origin,
+                      .pool = &max.patches,
+                      .pooled = elements(instruction.operands[0].tensor)},
+                     output_size(instruction));
+  }
+
+  const Program& program_;
+  Lowering& lowering_;
+  std::vector<Elements> tensors_;
+};
+
+void check_domain(const Program& program, const InputDomain& domain) {
+  for (int input = 0; input < domain.ranges.size(); ++input) {
+    const Interval range = domain.ranges[input];
+    const float first = domain.to_float(input, range.low);
+    const float last = domain.to_float(input, range.high);
+    if (!std::isfinite(first) || !std::isfinite(last)) {
+      fail("input {} is not finite after scaling; check divide, mean and std", input);
+    }
+    if (!program.integer_inputs) continue;
+    const Range allowed = *program.integer_inputs;
+    const bool is_unscaled = domain.kind == InputDomain::Kind::Integers &&
+                             domain.divide[input] == 1 && domain.deviation[input] == 1 &&
+                             first == std::trunc(first);
+    if (!is_unscaled || !allowed.contains(first) || !allowed.contains(last)) {
+      fail(
+          "the model's input type holds the integers {} to {}; keep range within them, with no "
+          "divide or std, or export the model with a float32 input",
+          allowed.low, allowed.high);
+    }
+  }
+}
+
+}  // namespace
+
+Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges) {
+  invariant(domain.ranges.size() == graph.input_count);
+  check_domain(*graph.program, domain);
+  Lowering lowering{domain, knife_edges};
+  lowering.network.input_count = lowering.network.unit_count = graph.input_count;
+  SymbolicRun(*graph.program, lowering).run();
+  return {std::move(graph), std::move(domain), std::move(lowering.network)};
+}
+
+}  // namespace bnn

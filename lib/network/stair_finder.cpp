@@ -1,0 +1,71 @@
+#include "lib/network/stair_finder.hpp"
+
+#include "lib/base/error.hpp"
+
+namespace bnn {
+namespace {
+
+constexpr int kMostTreads = 4096;
+
+}  // namespace
+
+StairFinder::StairFinder(Lowering& lowering)
+    : lowering_(lowering), all_inputs_(lowering.domain.ranges[0]) {
+  for (const Interval& range : lowering.domain.ranges) {
+    all_inputs_ = {std::min(all_inputs_.low, range.low), std::max(all_inputs_.high, range.high)};
+  }
+}
+
+int StairFinder::find(const Element& element) try {
+  return element.stage == kInputStage ? find_for_input(element) : find_for_sum(element);
+} catch (const Error& error) {
+  if (element.stage == kInputStage) fail("it reads input {}, and {}", element.index, error.what());
+  fail("it reads the activation of {}, and {}", lowering_.stages[element.stage].origin.label(),
+       error.what());
+}
+
+Stairs StairFinder::search(FunctionId function, const Axis& axis, int most_treads) {
+  Curve curve(lowering_.functions, function, lowering_.effort);
+  const bool widens = lowering_.knife_edges == KnifeEdges::All;
+  return find_stairs(curve, axis, widens ? Widen::BeforeSteps : Widen::Nothing, most_treads);
+}
+
+int StairFinder::find_for_input(const Element& element) {
+  const InputDomain& domain = lowering_.domain;
+  const int input = element.index;
+  Key key{.function = element.function, .reach = domain.ranges[input]};
+  int most_treads = kMostTreads;
+  if (domain.kind == InputDomain::Kind::Grid) {
+    key.source = grids_.try_emplace(domain.grid[input], grids_.size()).first->second;
+    most_treads = kLargestUnitValue;
+  } else if (domain.kind == InputDomain::Kind::Integers) {
+    key.scaling = {domain.divide[input], domain.mean[input], domain.deviation[input]};
+    most_treads = kLargestUnitValue + 1;
+    // One range for all the raw pixels makes the cells of a channel alike, whatever the box.
+    if (!lowering_.functions.has_step(element.function) && all_inputs_.size() <= kMostLevels) {
+      key.reach = all_inputs_;
+    }
+  }
+  return stairs_.number(key, [&] {
+    const Axis axis{key.reach, 1, [&](InputValue value) { return domain.to_float(input, value); }};
+    return search(element.function, axis, most_treads);
+  });
+}
+
+int StairFinder::find_for_sum(const Element& element) {
+  IntegerSum& sum = *lowering_.stages[element.stage].sum;
+  const int scale = sum.scale_number(sum.position(element.index));
+  return stairs_.number({element.function, element.stage, scale}, [&] {
+    const Functions& functions = lowering_.functions;
+    if (!functions.has_step(element.function) && !functions.saturates(element.function)) {
+      fail("that has no step; a binarized network has Sign or a quantizer between its layers");
+    }
+    Stairs stairs = search(element.function, sum.scale(scale).axis(), kMostTreads);
+    if (stairs.levels.size() > kMostLevels) {
+      fail("that has {} levels; the limit is {}", stairs.levels.size(), kMostLevels);
+    }
+    return stairs;
+  });
+}
+
+}  // namespace bnn

@@ -1,0 +1,43 @@
+// The steps of a function over the values that its source can take.
+#pragma once
+
+#include <functional>
+
+#include "lib/network/curve.hpp"
+#include "lib/network/network.hpp"
+
+namespace bnn {
+
+// The integers that a sum or an input can take, and the floats behind them. Both functions are
+// monotone in the integer.
+struct Axis {
+  Interval reach;
+  std::int64_t stride = 1;
+  std::function<float(std::int64_t)> exact;     // as the interpreter has it
+  std::function<Range(std::int64_t)> possible;  // as any runtime may; unset if there is no doubt
+};
+
+struct Stairs {
+  // From this integer up to the next tread, the interpreter gives `exact`.
+  struct Tread {
+    std::int64_t from = 0;
+    float exact = 0;
+    Range possible;
+  };
+
+  std::vector<Tread> treads;
+  Interval reach;
+  std::int64_t stride = 1;
+  std::vector<float> levels;  // every possible value, ascending
+  double noise = 0;           // how far a straight-through step may miss its level
+
+  bool has_knife_edge() const;
+};
+
+// Refuses a function that changes more than `most_treads` times, or that is no step function.
+Stairs find_stairs(Curve& curve, const Axis& axis, Widen widen, int most_treads);
+
+// `values` holds the integer that stands for each level.
+Activation to_activation(const Stairs& stairs, std::span<const std::int64_t> values);
+
+}  // namespace bnn
