@@ -7,6 +7,7 @@
 #include "formats/bench/family.hpp"
 #include "formats/cli/program.hpp"
 #include "formats/cli/shard.hpp"
+#include "formats/cli/threads.hpp"
 
 namespace bnn {
 

@@ -3,12 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "formats/cli/program.hpp"
-
 namespace bnn {
-
-// The option `threads`; without it, every core that this process may use.
-int read_threads(const Arguments& arguments);
 
 // Does the jobs 0 to count - 1 on several threads, under a progress bar. The first exception keeps
 // further jobs from starting, and is thrown again here.
