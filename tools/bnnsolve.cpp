@@ -1,4 +1,5 @@
 #include "formats/query/load_query.hpp"
+#include "formats/solve/certificates.hpp"
 #include "formats/solve/solve_command.hpp"
 #include "formats/solve/solve_options.hpp"
 
@@ -11,7 +12,8 @@ int main(int argc, char** argv) {
           "error. Several images give a row each, and exit code 0.",
       .least_positional = 1,
       .most_positional = 2,
-      .groups = {bnn::query_options(), bnn::engine_options(), bnn::answer_options()},
+      .groups = {bnn::query_options(), bnn::engine_options(), bnn::answer_options(),
+                 bnn::certificate_options()},
       .run = bnn::run_solve};
   return bnn::run_program(
       {"bnnsolve", "answer a query about a binarized neural network", {command}}, argc, argv);

@@ -2,6 +2,7 @@
 #include "formats/cli/program.hpp"
 #include "formats/io/output.hpp"
 #include "formats/map/variable_map.hpp"
+#include "formats/proof/check_claim.hpp"
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
@@ -22,11 +23,12 @@ ExitCode run_cnf2witness(const Arguments& arguments) {
 
   const WitnessPaths paths{path_of("output"), path_of("figure")};
   std::vector<std::filesystem::path> inputs = map.loaded.inputs;
-  inputs.emplace_back(output_path);
+  inputs.insert(inputs.end(), {output_path, path_of("proof")});
   refuse_overwriting(std::vector{paths.witness, paths.figure}, inputs);
   check_witness_paths(query, paths);
 
-  const Answer answer = interpret(query, map.legend, map.formula, output);
+  Answer answer = interpret(query, map.legend, map.formula, output);
+  if (arguments.has("proof")) check_claim(map, path_of("proof"), answer);
   write_witness_files(query, answer, paths);
   write_file("-", arguments.has("json") ? report_json(query, answer) : report_text(query, answer));
   return exit_code(answer.verdict);
@@ -41,6 +43,7 @@ int main(int argc, char** argv) {
       {{"output,o", "WITNESS", "write the witness, as PNG or .npy by its ending"},
        {"figure", "PNG", "draw original, witness and difference side by side"},
        {"json", "", "print the answer as one line of JSON"},
+       {"proof", "FILE", "check the solver's DRAT or LRAT proof of unsat or of an optimum"},
        {"model", "MODEL", "where the map's model is now"},
        {"other", "MODEL", "where the map's second model is now"}}};
   const std::string summary =

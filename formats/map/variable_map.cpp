@@ -119,10 +119,10 @@ std::pair<std::shared_ptr<const Model>, ModelSource> load_model(const JsonField&
   }
   OnnxModel onnx = read_onnx(path);
   if (!has_hashes(onnx.source, field)) {
-    fail(
+    throw ChangedModel(fmt::format(
         "{}: the model has changed since {} was written (its SHA-256 differs); pass the original "
         "with --{}, or compile again",
-        path.string(), map.string(), key);
+        path.string(), map.string(), key));
   }
   loaded.inputs.push_back(path);
   for (const HashedFile& side_file : onnx.source.side_files) {

@@ -10,6 +10,7 @@
 
 #include "formats/formula/write_formula.hpp"
 #include "formats/query/loaded_query.hpp"
+#include "lib/base/error.hpp"
 #include "lib/circuit/legend.hpp"
 
 namespace bnn {
@@ -31,6 +32,11 @@ std::string map_text(const VariableMap& map, const std::filesystem::path& path);
 // Where the models are now; an empty path stands for the one in the map.
 struct ModelPaths {
   std::filesystem::path model, other;
+};
+
+class ChangedModel : public Error {
+ public:
+  using Error::Error;
 };
 
 // Checks every field, loads and lowers the models, and refuses one whose hash has changed.

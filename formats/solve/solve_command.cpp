@@ -8,6 +8,7 @@
 #include "formats/io/output.hpp"
 #include "formats/io/progress.hpp"
 #include "formats/report/report.hpp"
+#include "formats/solve/certificates.hpp"
 #include "formats/solve/data_set_run.hpp"
 #include "formats/solve/numbered_witnesses.hpp"
 #include "formats/solve/solve_options.hpp"
@@ -35,6 +36,15 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
   for (const char* option : {"output", "figure", "enumerate"}) {
     refuse(option, counts, "a count has no witness to show; drop this option or --count");
   }
+  for (const char* option : {"proof", "archive"}) {
+    refuse(option, counts, "a proof shows a verdict, not a count; drop this option or --count");
+    refuse(option, is_data_set, "it takes one query; choose an image with --index");
+    refuse(option, arguments.has("enumerate"), "it takes one answer; drop it or --enumerate");
+    refuse(option, arguments.text(option) == "-", "the answer goes there; name a file");
+  }
+  refuse("text-proof", !arguments.has("proof"), "it has no effect without --proof");
+  refuse("max-proof-mb", !arguments.has("proof") && !arguments.has("archive"),
+         "it has no effect without --proof or --archive");
   refuse("enumerate", is_data_set, "it takes one query; choose an image with --index");
   refuse("enumerate", asserted, "VNN-LIB inputs are real numbers, which cannot be listed");
   refuse("distance", !arguments.has("enumerate"), "it has no effect without --enumerate");
@@ -104,7 +114,10 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
 
   const WitnessPaths paths = witness_paths(arguments);
   const std::filesystem::path result_path = arguments.text("result").value_or("");
-  refuse_overwriting(std::vector{paths.witness, paths.figure, result_path}, loaded.inputs);
+  const auto [proof_path, archive_path] = certificate_paths(arguments);
+  refuse_overwriting(
+      std::vector{paths.witness, paths.figure, result_path, proof_path, archive_path},
+      loaded.inputs);
   check_witness_paths(query, paths);
   std::optional<OutputFile> result_file;
   if (!result_path.empty()) result_file.emplace(result_path);
@@ -112,9 +125,11 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   const Clock::time_point start = Clock::now();
   const Answer answer = solve(query, options);
   progress.clear();
+  if (options.time_limit) *options.time_limit -= seconds_since(start);
+  certify(arguments, loaded, answer, options);
   write_witness_files(query, answer, paths);
   if (result_file) {
-    const bool timed_out = options.time_limit && seconds_since(start) >= *options.time_limit;
+    const bool timed_out = options.time_limit && *options.time_limit <= 0;
     result_file->write(vnncomp_result(query, answer, timed_out));
     result_file->commit();
   }

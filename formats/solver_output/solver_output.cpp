@@ -136,7 +136,7 @@ class OutputReader {
   void read_model_line() {
     if (!model_is_open_) output_.model.emplace();
     PrintedModel& model = *output_.model;
-    bool blank_at_end = scanner_.peek() == '\n';
+    bool blank_at_end = true;
     for (std::string_view word; !(word = scanner_.word()).empty();) {
       if (!model.add(word)) {
         scanner_.refuse(fmt::format("the model is cut off or damaged at {}", quote(word)));
@@ -183,11 +183,10 @@ std::vector<std::int32_t> literals_of_bits(std::string_view bits) {
 }
 
 // MaxSAT solvers leave out the final 0. From others, that is a model cut off at a line's end.
-bool has_proper_end(const SolverOutput& output, bool as_bits) {
+bool has_proper_end(const SolverOutput& output) {
   const Ending ending = output.model->ending;
   if (ending != Ending::Line) return ending != Ending::None;
-  return output.objective || output.claim == Claim::Optimum ||
-         (as_bits && !output.model->may_be_literals);
+  return output.objective || output.claim == Claim::Optimum;
 }
 
 }  // namespace
@@ -202,7 +201,7 @@ Assignment assignment_of(const SolverOutput& output, std::int64_t variables) {
                             model.ending != Ending::Certain);
   const std::vector<std::int32_t> from_bits = literals_of_bits(as_bits ? model.bits : "");
   const std::vector<std::int32_t>& literals = as_bits ? from_bits : model.literals;
-  if (std::ssize(literals) < variables && !has_proper_end(output, as_bits)) {
+  if (std::ssize(literals) < variables && !has_proper_end(output)) {
     fail("{}: the model is cut off after {} of {} variables", output.name, literals.size(),
          variables);
   }

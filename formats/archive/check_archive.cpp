@@ -1,0 +1,259 @@
+#include "formats/archive/check_archive.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "formats/dimacs/read_dimacs.hpp"
+#include "formats/image/array.hpp"
+#include "formats/io/temporary.hpp"
+#include "formats/map/query_json.hpp"
+#include "formats/map/variable_map.hpp"
+#include "formats/proof/check_proof.hpp"
+#include "formats/query/load_query.hpp"
+#include "formats/report/report.hpp"
+#include "formats/report/wording.hpp"
+#include "lib/proof/sample_test.hpp"
+#include "lib/property/compile.hpp"
+
+namespace bnn {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t kLargestNote = 1 << 22;  // the sums, the manifest and the README
+constexpr std::size_t kHashDigits = 64;
+
+std::map<std::string, std::string> parse_sums(std::string_view text) {
+  std::map<std::string, std::string> hashes;
+  while (!text.empty()) {
+    const std::size_t end = text.find('\n');
+    const std::string_view line = text.substr(0, end);
+    if (end == std::string_view::npos || line.find("  ") != kHashDigits) {
+      fail("{} has a damaged line, {}", member::kSums, quote(line));
+    }
+    std::string_view name = line.substr(kHashDigits + 2);
+    if (name.starts_with("./")) name.remove_prefix(2);
+    if (!hashes.emplace(name, line.substr(0, kHashDigits)).second) {
+      fail("{} lists {} twice", member::kSums, quote(name));
+    }
+    text.remove_prefix(end + 1);
+  }
+  return hashes;
+}
+
+std::string resolved_text(const LoadedQuery& loaded) {
+  const Query& query = loaded.query;
+  return query_json(query) + domain_json(query.model->domain) +
+         (query.other ? domain_json(query.other->domain) : "") +
+         to_json(static_cast<int>(loaded.knife_edges));
+}
+
+// The inverse of plain_value.
+InputValue stored_value(const InputDomain& domain, int input, double number) {
+  if (!(std::abs(number) <= std::numeric_limits<float>::max())) fail("it holds {}", number);
+  InputValue value = float_ordinal(static_cast<float>(number));
+  if (domain.kind == InputDomain::Kind::Integers) {
+    value = std::llround(std::clamp<double>(number, kStoredValues.low, kStoredValues.high));
+  } else if (domain.kind == InputDomain::Kind::Grid) {
+    const std::vector<float>& levels = domain.grid[input];
+    value = std::lower_bound(levels.begin(), levels.end() - 1, number) - levels.begin();
+  }
+  if (plain_value(domain, input, value) != number) fail("input {} cannot be {}", input, number);
+  return value;
+}
+
+class ArchiveChecker {
+ public:
+  explicit ArchiveChecker(const LinkReport& report) : report_(report) {}
+
+  bool check(ByteSource tar, std::int64_t most_megabytes) {
+    link("members", [&] {
+      names_ = extract_tar(std::move(tar), folder_.path(), most_megabytes * 1'000'000);
+      return fmt::format("{} files, all inside the archive", names_.size());
+    });
+    link("hashes", [&] { return check_hashes(); });
+    link("manifest", [&] { return check_manifest(); });
+    link("query", [&] { return check_query(); });
+    const bool rederives = manifest_.encoder_revision == kEncoderRevision;
+    link(
+        "formula", [&] { return rederives ? recompile() : sample(); },
+        rederives ? "ok" : "NOT RE-DERIVED");
+    if (manifest_.has_proof()) link("proof", [&] { return check_refutation(); });
+    if (manifest_.has_witness()) {
+      link("witness", [&] {
+        check_stored_witness(folder_.path(), map_.loaded.query, manifest_);
+        return "it replays on the float graph";
+      });
+    }
+    link(
+        "claim", [&] { return check_wording(); }, name_of(manifest_.verdict));
+    return rederives;
+  }
+
+ private:
+  template <typename Check>
+  void link(std::string_view name, Check check, std::string_view status = "ok") {
+    std::string finding;
+    try {
+      finding = check();
+    } catch (const Error& error) {
+      // Members are known to the user by their own names.
+      std::string message = error.what();
+      const std::string prefix = folder_.path().string() + "/";
+      for (std::size_t at = 0; (at = message.find(prefix)) != std::string::npos;) {
+        message.erase(at, prefix.size());
+      }
+      fail("the link '{}' fails: {}", name, message);
+    }
+    report_(name, fmt::format("{}: {}", status, finding));
+  }
+
+  fs::path path_of(const std::string& name) const {
+    if (!names_.contains(name)) fail("the member {} is missing", quote(name));
+    return folder_.path() / name;
+  }
+
+  Scanner scanner_of(const std::string& name) const { return {name, stored_bytes(path_of(name))}; }
+
+  std::string check_hashes() {
+    hashes_ = parse_sums(read_file(path_of(member::kSums), kLargestNote));
+    for (const auto& entry : hashes_) path_of(entry.first);
+    for (const std::string& name : names_) {
+      if (name == member::kSums) continue;
+      if (!hashes_.contains(name)) fail("{} is not in {}", quote(name), member::kSums);
+      if (!sums_text(folder_.path(), {name}).starts_with(hashes_.at(name))) {
+        fail("{} does not have the hash that {} lists", quote(name), member::kSums);
+      }
+    }
+    return fmt::format("every member matches {}", member::kSums);
+  }
+
+  std::string check_manifest() {
+    manifest_ = parse_manifest(read_file(path_of(member::kManifest), kLargestNote));
+    for (const char* name :
+         {member::kReadme, member::kModel, member::kSpec, member::kMap, member::kFormula}) {
+      path_of(name);
+    }
+    return fmt::format("archive version {}, encoder revision {}", kArchiveVersion,
+                       manifest_.encoder_revision);
+  }
+
+  std::string check_query() {
+    const LoadedQuery spec = load_stored_query(folder_.path());
+    for (const fs::path& input : spec.inputs) {
+      if (!names_.contains(
+              input.lexically_normal().lexically_relative(folder_.path()).generic_string())) {
+        fail("the spec reads {}, which is no member", quote(input.string()));
+      }
+    }
+    if (spec.query.minimize || spec.query.count != Count::No)
+      fail("the spec is no yes-or-no query");
+    try {
+      map_ = read_map(path_of(member::kMap),
+                      {spec.model.file.path, spec.other ? spec.other->file.path : fs::path()});
+    } catch (const ChangedModel&) {
+      fail("the stored model is not the one that the map and the CNF were compiled from");
+    }
+    if (resolved_text(map_.loaded) != resolved_text(spec)) {
+      fail("the stored spec and inputs are not those that the map and the CNF were compiled from");
+    }
+    return "the model, the spec and its inputs are those that the map names";
+  }
+
+  void check_formula_hash() const {
+    if (map_.formula.sha256 != hashes_.at(member::kFormula)) {
+      fail("the stored CNF is not the one that the map names");
+    }
+  }
+
+  std::string recompile() {
+    const Circuit circuit = compile(map_.loaded.query, {.simplify = map_.simplify});
+    struct : ByteSink {
+      void write(std::string_view /*bytes*/) override {}
+    } nowhere;
+    const FormulaInfo info = write_formula(circuit, {.encoding = map_.formula.encoding}, nowhere);
+    if (info.sha256 != hashes_.at(member::kFormula)) {
+      fail("the stored CNF is not what the stored model and spec compile to");
+    }
+    check_formula_hash();
+    map_.legend = circuit.legend;
+    return fmt::format("the model and spec compile to the stored CNF of {} clauses",
+                       info.constraints);
+  }
+
+  std::string sample() const {
+    check_formula_hash();
+    Scanner scanner = scanner_of(member::kFormula);
+    DimacsReader reader(scanner);
+    if (reader.variables() != map_.formula.variables)
+      fail("the map has the wrong number of variables");
+    proof::SampleTest test(map_.loaded.query, map_.legend, reader.variables());
+    for (std::vector<std::int32_t> clause; reader.next(clause);) test.add(clause);
+    return fmt::format(
+        "this release has encoder revision {}, so it cannot show that the model and spec compile "
+        "to "
+        "the stored CNF; the CNF agrees with the network on {} sampled inputs",
+        kEncoderRevision, test.compare());
+  }
+
+  std::string check_refutation() const {
+    Scanner formula = scanner_of(member::kFormula);
+    Scanner proof = scanner_of(member::kProof);
+    return fmt::format("it refutes the stored CNF ({})", check_proof(formula, proof));
+  }
+
+  std::string check_wording() const {
+    const Query& query = map_.loaded.query;
+    const std::string& gap = map_.legend.incomplete_because;
+    if (manifest_.has_proof() && manifest_.verdict != Verdict::Unknown && !gap.empty()) {
+      fail("the refutation proves nothing: {}", gap);
+    }
+    if (manifest_.cost > 0 && query.budget != *manifest_.cost - 1) {
+      fail("the refutation does not cover all that costs less than {}", *manifest_.cost);
+    }
+    const std::string claim = claim_of(query, manifest_);
+    const std::string readme = read_file(path_of(member::kReadme), kLargestNote);
+    if (manifest_.claim != claim || readme.find("\n" + claim + "\n") == std::string::npos) {
+      fail("the manifest or the README claims something else than this: {}", claim);
+    }
+    return manifest_.verdict == Verdict::Unknown ? claim + " The CNF is refuted, but " + gap
+                                                 : claim;
+  }
+
+  const LinkReport& report_;
+  TemporaryFolder folder_;
+  MemberNames names_;
+  std::map<std::string, std::string> hashes_;
+  Manifest manifest_;
+  VariableMap map_;
+};
+
+}  // namespace
+
+bool check_archive(ByteSource tar, std::int64_t most_megabytes, const LinkReport& report) {
+  return ArchiveChecker(report).check(std::move(tar), most_megabytes);
+}
+
+LoadedQuery load_stored_query(const fs::path& folder) {
+  return load_query({{(folder / member::kModel).string(), (folder / member::kSpec).string()}});
+}
+
+void check_stored_witness(const fs::path& folder, const Query& spec, const Manifest& manifest) {
+  Array array = read_npy(DataFile(folder / member::kWitness));
+  const int input_count = spec.model->graph.input_count;
+  const std::int64_t count = element_count(array.shape, member::kWitness);
+  if (count != input_count && count != 2 * input_count) fail("it has {} values", count);
+  Witness witness{std::vector<Point>(count / input_count)};
+  for (std::size_t side = 0; side < witness.points.size(); ++side) {
+    Point& point = witness.points[side];
+    for (const double number : array.elements(side * input_count, input_count)) {
+      point.push_back(stored_value(spec.model->domain, point.size(), number));
+    }
+  }
+  const Replay result = replay(witnessed_query(spec, manifest), witness);
+  if (!result.holds()) fail("it does not replay: {}", result.fault);
+  if (manifest.cost && result.cost != manifest.cost) fail("it does not cost {}", *manifest.cost);
+}
+
+}  // namespace bnn

@@ -1,0 +1,118 @@
+#include "formats/proof/write_proof.hpp"
+
+#include <algorithm>
+#include <cadical.hpp>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "formats/io/temporary.hpp"
+#include "formats/proof/read_proof.hpp"
+#include "lib/proof/enumeration_proof.hpp"
+
+namespace bnn {
+namespace {
+
+using ClauseLists = std::initializer_list<const proof::ClauseList*>;
+
+constexpr double kMegabyte = 1e6;
+constexpr int kNoConflictLimit = -1;
+
+// A few seconds' worth, counted so that the outcome is the same on every machine.
+int short_try_conflicts(const proof::EncodedCircuit& formula) {
+  return static_cast<int>(std::clamp<std::int64_t>(500'000'000 / formula.last_id(), 200, 100'000));
+}
+
+template <typename Visit>
+void for_each_clause(ClauseLists lists, Visit visit) {
+  for (const proof::ClauseList* list : lists) {
+    for (std::size_t index = 0; index < list->size(); ++index)
+      visit(list->id(index), (*list)[index]);
+  }
+}
+
+struct ProofWatch : CaDiCaL::Terminator {
+  ProofWatch(std::FILE* file, const ProofOptions& options) : file(file), options(options) {}
+  bool terminate() override {
+    return options.monitor.stopped() || std::ferror(file) != 0 ||
+           static_cast<double>(std::ftell(file)) > kMegabyte * options.most_megabytes;
+  }
+  std::FILE* file;
+  const ProofOptions& options;
+};
+
+bool solve_into(const std::filesystem::path& drat, ClauseLists lists, int conflicts,
+                const ProofOptions& options) {
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(drat.c_str(), "wb"), close);
+  if (!file) fail("{}: cannot write it: {}", drat.string(), std::strerror(errno));
+  ProofWatch watch(file.get(), options);
+  CaDiCaL::Solver solver;
+  solver.set("quiet", 1);
+  invariant(solver.trace_proof(file.get(), "proof"));
+  solver.connect_terminator(&watch);
+  for_each_clause(lists, [&](proof::ClauseId, std::span<const Lit> clause) {
+    for (const Lit lit : clause) solver.add(lit.dimacs());
+    solver.add(0);
+  });
+  solver.limit("conflicts", conflicts);
+  const int outcome = solver.solve();
+  if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) {
+    fail("{}: cannot write the solver's proof; is the disk full?", drat.string());
+  }
+  options.monitor.report(0);
+  if (outcome == 10) fail("the formula is satisfiable, so it has no proof");
+  return outcome == 20;
+}
+
+// False, with nothing written, if the solver gives up.
+bool refute_with_solver(ClauseLists lists, proof::ClauseId last_id, int conflicts,
+                        const ProofOptions& options, proof::LratSink& sink) {
+  const TemporaryFolder folder;
+  const std::filesystem::path drat = folder.path() / "proof.drat";
+  if (!solve_into(drat, lists, conflicts, options)) return false;
+  proof::DratTrimmer trimmer;
+  for_each_clause(lists, [&](proof::ClauseId id, std::span<const Lit> clause) {
+    trimmer.add_original(id, proof::to_dimacs(clause));
+  });
+  Scanner scanner = Scanner::of_file(drat);
+  read_drat(scanner, true, trimmer);
+  trimmer.finish(last_id, sink, options.monitor);
+  return true;
+}
+
+[[noreturn]] void refuse_size(const proof::EnumerationProof& plan, const ProofOptions& options) {
+  const double megabytes = plan.estimated_bytes() / kMegabyte;
+  const std::string size = megabytes > options.most_megabytes
+                               ? fmt::format(
+                                     "would take an estimated {:.3g} MB or more, over the limit of "
+                                     "{} MB (--max-proof-mb)",
+                                     megabytes, options.most_megabytes)
+                               : "has too many cases";
+  fail("a proof by enumeration of {} free bits {}, and CaDiCaL found none {}; narrow the query{}",
+       plan.free_variables(), size, options.persistent ? "within that size" : "in a short try",
+       options.persistent ? "" : ", or let it go on with --engine sat");
+}
+
+}  // namespace
+
+void write_proof(const Circuit& circuit, const ProofOptions& options, ByteSink& sink) {
+  const proof::EncodedCircuit formula = proof::encode_for_proof(circuit, options.encoding);
+  const proof::EnumerationProof plan(circuit, formula, kMegabyte * options.most_megabytes,
+                                     options.threads, options.monitor);
+  LratWriter writer(sink, options.style, formula.last_id());
+  if (!plan.within_reach()) {
+    const int conflicts = options.persistent ? kNoConflictLimit : short_try_conflicts(formula);
+    if (!refute_with_solver({&formula.definitions, &formula.assertions}, formula.last_id(),
+                            conflicts, options, writer)) {
+      refuse_size(plan, options);
+    }
+  } else if (const auto rest = plan.write(writer)) {
+    if (!refute_with_solver({&rest->clauses}, rest->last_id, kNoConflictLimit, options, writer)) {
+      fail("the proof grew past the limit of {} MB (--max-proof-mb)", options.most_megabytes);
+    }
+  }
+  writer.flush();
+}
+
+}  // namespace bnn

@@ -1,0 +1,18 @@
+// bnnsolve's --proof and --archive.
+#pragma once
+
+#include "formats/archive/pack.hpp"
+#include "formats/cli/program.hpp"
+#include "lib/search/solve.hpp"
+
+namespace bnn {
+
+OptionGroup certificate_options();
+
+CertificatePaths certificate_paths(const Arguments& arguments);
+
+// Writes the files that were asked for. The time limit counts from the call.
+void certify(const Arguments& arguments, const LoadedQuery& loaded, const Answer& answer,
+             const SolveOptions& options);
+
+}  // namespace bnn

@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "lib/encode/encode.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace bnn::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class BnnProof : public WithFixtures {
+ protected:
+  // Unpacks a.tar, edits it, and packs it as b.tar.
+  static std::string edited(const std::string& edit) {
+    return "rm -rf x; mkdir x; tar xf a.tar -C x; (cd x; " + edit +
+           "); tar cf b.tar -C x .; bnnproof check b.tar";
+  }
+  static std::string rehashed(const std::string& edit) {
+    return edited(
+        edit +
+        "; find . -type f ! -name SHA256SUMS | xargs sha256sum >../sums; mv ../sums SHA256SUMS");
+  }
+  void expect_broken(const std::string& link, const std::string& command) const {
+    expect_refusal(command, "the link '" + link + "' fails");
+  }
+};
+
+TEST_F(BnnProof, OpensAnArchiveOfVersion1) {
+  const Outcome outcome = run("bnnproof check archive-v1.tar.xz");
+  EXPECT_EQ(outcome.status, kEncoderRevision == 1 ? 0 : 2) << outcome.err;
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("proof     ok"), HasSubstr("witness   ok"),
+                                 HasSubstr("is at L-infinity distance 7.")));
+}
+
+TEST_F(BnnProof, PacksSolversProofsAndSolutions) {
+  expect_status(0,
+                "bnn2cnf $Q --epsilon 6 --encoding totalizer --no-simplify -o q.cnf --map q.json");
+  std::vector<std::string> solvers = {"cadical q.cnf p", "cadical --no-binary q.cnf t; xz <t >p"};
+  if (on_path("kissat")) solvers.emplace_back("kissat -f q.cnf p");
+  for (const std::string& solver : solvers) {
+    expect_status(
+        0, solver + "; bnnproof check q.cnf p && bnnproof pack q.json --proof p -o a.tar.zst");
+    EXPECT_THAT(expect_status(0, "mkdir -p far; cd far; bnnproof check - <../a.tar.zst"),
+                HasSubstr("unsat: No input within L-infinity distance 6"));
+  }
+  expect_status(0,
+                "bnnproof convert q.cnf p --text -o t.lrat && bnnproof pack q.json --proof t.lrat "
+                "-o b.tar.zst && cmp a.tar.zst b.tar.zst");
+  expect_refusal("head -c 40 t.lrat >cut; bnnproof pack q.json --proof cut -o c.tar", "cut off");
+  expect_refusal("echo s UNSATISFIABLE | bnnproof pack q.json --solution - -o c.tar",
+                 "needs --proof");
+  expect_refusal("bnnproof pack q.json --proof p -o p", "overwrite");
+  EXPECT_FALSE(scratch.has("c.tar"));
+
+  expect_status(0, "bnnproof pack map-v1.json --solution map-v1.out -o s.tgz");
+  EXPECT_THAT(expect_status(0, "bnnproof check s.tgz"), HasSubstr("sat: Some input"));
+}
+
+TEST_F(BnnProof, TheArchivesOwnInstructionsWork) {
+  expect_status(30, "bnnsolve $Q --norm 0 --minimize --archive a.tar");
+  std::istringstream readme(expect_status(0, "mkdir x; tar xf a.tar -C x; cat x/README.txt"));
+  int commands = 0;
+  for (std::string line; std::getline(readme, line);) {
+    if (!line.starts_with("    ")) continue;
+    const std::string program = line.substr(4, line.find(' ', 4) - 4);
+    if (program != "bnn2cnf" && !on_path(program)) continue;
+    const std::string out = expect_status(program == "lrat-trim" ? 20 : 0,
+                                          "cd x; CML_HEAP_SIZE=200 CML_STACK_SIZE=50" + line);
+    if (line.ends_with(".lrat")) {
+      EXPECT_THAT(out, HasSubstr("s VERIFIED"));
+    }
+    ++commands;
+  }
+  EXPECT_GE(commands, 2);
+}
+
+TEST_F(BnnProof, CertifiesOptima) {
+  for (const auto& [norm, distance] : {std::pair("inf", "L-infinity distance 7."),
+                                       {"0", "L0 distance 3."},
+                                       {"1", "L1 distance 16."}}) {
+    expect_status(30, fmt::format("bnnsolve $Q --norm {} --minimize --archive a.tar", norm));
+    EXPECT_THAT(expect_status(0, "bnnproof check a.tar"),
+                AllOf(HasSubstr("optimum: "), HasSubstr(distance)));
+  }
+  expect_broken("witness", rehashed("sed -i s/16/15/ manifest.json README.txt"));
+  expect_status(30, "bnnsolve $Q --label 0 --minimize --archive z.tar");
+  EXPECT_THAT(expect_status(0, "bnnproof check z.tar"), HasSubstr("distance 0."));
+
+  expect_status(0,
+                "bnn2cnf $Q --norm 2 --minimize --format wcnf-old -o q.wcnf --map q.json; clasp "
+                "q.wcnf >q.out\n"
+                "bnnsolve $Q --norm 2 --minimize --proof p.lrat\n"
+                "bnnproof pack q.json --solution q.out --proof p.lrat -o o.tar && bnnproof pack "
+                "q.json --solution q.out -o s.tar");
+  EXPECT_THAT(expect_status(0, "bnnproof check o.tar"), HasSubstr("optimum: "));
+  EXPECT_THAT(expect_status(0, "bnnproof check s.tar"), HasSubstr("sat: "));
+}
+
+TEST_F(BnnProof, ArchivesEveryProperty) {
+  for (const auto& [status, query] : std::vector<std::pair<int, std::string>>{
+           {20, "convolutional.onnx --image images.npy --index 1 --epsilon 1 --mask 5,6"},
+           {10, "dense.onnx --property global-robustness --epsilon 1"},
+           {10, "dense.onnx --property universal --image images.npy --epsilon 12 --rho 0.6"},
+           {20, "dense.onnx --property universal --image images.npy --epsilon 2 --rho 1"},
+           {10, "dense.onnx --property equivalence --other convolutional.onnx"},
+           {20, "dense.onnx --property equivalence --other dense.onnx"},
+           {20, "$Q --property inversion --target 0 --epsilon 6"}}) {
+    expect_status(status, "bnnsolve " + query + " --archive a.tar");
+    expect_status(0, "bnnproof check a.tar");
+  }
+}
+
+TEST_F(BnnProof, TheSameInputsGiveTheSameBytes) {
+  expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar.gz --proof a.lrat --threads 1");
+  expect_status(
+      20,
+      "mkdir d; cp images.npy d; gzip <dense.onnx >d/n.onnx.gz; cd d\n"
+      "bnnsolve n.onnx.gz --image images.npy --index 0 --epsilon 6 --archive ../b.tar.gz");
+  expect_status(20, "bnnsolve $Q --epsilon 6 --proof b.lrat --threads 2");
+  expect_status(0, "cmp a.tar.gz b.tar.gz && cmp a.lrat b.lrat");
+  expect_status(0, "bnn2cnf $Q --epsilon 6 | bnnproof check - a.lrat");
+  if (!on_path("lrat-check")) return;
+  EXPECT_THAT(run("bnnsolve $Q --epsilon 6 --proof t.lrat --text-proof; bnn2cnf $Q --epsilon 6 "
+                  ">q.cnf; lrat-check q.cnf t.lrat")
+                  .out,
+              HasSubstr("c VERIFIED"));
+}
+
+TEST_F(BnnProof, NamesTheBrokenLink) {
+  expect_status(30, "bnnsolve $Q --minimize --archive a.tar");
+  expect_status(0, rehashed("true"));
+  std::istringstream members(expect_status(0, "tar tf a.tar"));
+  for (std::string name; std::getline(members, name);) {
+    expect_broken("hashes",
+                  edited("printf '~' | dd of=" + name + " bs=1 seek=20 conv=notrunc status=none"));
+    expect_broken("hashes", edited("rm " + name));
+    if (name != "SHA256SUMS") expect_refusal(rehashed("rm " + name), name);
+  }
+  expect_broken("hashes", edited("echo >extra"));
+  expect_broken("proof", rehashed("truncate -s -3 proof.lrat"));
+  expect_broken("proof", "bnnsolve $Q --epsilon 3 --proof other.lrat >log; " +
+                             rehashed("cp ../other.lrat proof.lrat"));
+  expect_broken("query", rehashed("cp ../convolutional.onnx model/model.onnx"));
+  expect_broken("query", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml"));
+  expect_broken("query", rehashed("mv image*.npy ../outside.npy; sed -i \"s|^image = .*|image = "
+                                  "'$PWD/../outside.npy'|\" spec.toml"));
+  expect_broken("formula", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml; sed -i "
+                                    "'s/\"budget\": 6/\"budget\": 60/' map.json"));
+  expect_broken(
+      "formula",
+      rehashed("printf 'p cnf 1 2\\n1 0\\n-1 0\\n' >formula.cnf; echo 3 0 1 2 0 >proof.lrat"));
+  expect_broken("witness", rehashed("cp image*.npy witness.npy"));
+  expect_broken("claim", rehashed("sed -i 's/distance 7/distance 70/' README.txt"));
+  expect_broken("manifest", rehashed("sed -i 's/\"version\": 1/\"version\": 2/' manifest.json"));
+}
+
+TEST_F(BnnProof, UnpacksNothingOutsideItsFolderOrPastItsLimit) {
+  expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar");
+  const std::string check = "; mkdir -p tmp; TMPDIR=$PWD/tmp bnnproof check b.tar --max-mb 2";
+  for (const char* addition :
+       {"echo >f; tar rPf b.tar --transform 's|^f|../escaped|' f", "tar rPf b.tar \"$PWD/f\"",
+        "ln -s .. link; tar rf b.tar link", "echo >spec.toml; tar rf b.tar spec.toml",
+        "truncate -s 3M big; tar rSf b.tar big", "truncate -s 3000 b.tar", "cp dense.onnx b.tar"}) {
+    expect_broken("members", "cp a.tar b.tar; " + std::string(addition) + check);
+  }
+  EXPECT_EQ(expect_status(0, "ls -A tmp"), "");
+}
+
+TEST_F(BnnProof, SamplesAFormulaFromAnotherRevision) {
+  expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar");
+  const std::string older =
+      "sed -i 's/\"encoder_revision\": [0-9]*/\"encoder_revision\": 99999/' *.json";
+  EXPECT_THAT(expect_status(2, rehashed(older)),
+              AllOf(HasSubstr("formula   NOT RE-DERIVED"), HasSubstr("128 sampled"),
+                    HasSubstr("proof     ok")));
+  expect_broken("proof", rehashed(older + "; truncate -s -3 proof.lrat"));
+  // Another image in both the spec and the map: only the formula can tell.
+  expect_status(0,
+                "bnnsolve dense.onnx --image images.npy --index 1 --epsilon 6 --archive o.tar; "
+                "mkdir o; tar xf o.tar -C o");
+  expect_broken("formula",
+                rehashed("cp ../o/image*.npy ../o/spec.toml .\n"
+                         "(sed '/\"query\"/,$d' map.json; sed -n '/\"query\"/,/\"legend\"/p' "
+                         "../o/map.json; sed '1,/\"legend\"/d' map.json) >m\n"
+                         "mv m map.json; " +
+                         older));
+}
+
+}  // namespace
+}  // namespace bnn::test
