@@ -107,13 +107,12 @@ void add_series(const Arguments& given, const std::string& default_epsilons, boo
 }
 
 // The option of each column, or null for the model and for columns that are only notes.
-std::vector<const QueryOption*> list_columns(std::vector<std::string>& header,
+std::vector<const QueryOption*> list_columns(const std::vector<std::string>& header,
                                              const std::string& name) {
   std::vector<std::string> known, ignored;
   for (const QueryOption& entry : option_table()) known.push_back(entry.option.name);
   std::vector<const QueryOption*> columns;
-  for (std::string& column : header) {
-    column = lower_case(trim(column));
+  for (const std::string& column : header) {
     const std::size_t found = std::find(known.begin(), known.end(), column) - known.begin();
     columns.push_back(found < known.size() ? &option_table()[found] : nullptr);
     if (columns.back() != nullptr || column == "model" || column.empty()) continue;
@@ -138,36 +137,46 @@ void set_listed_option(const QueryOption& entry, const std::string& value,
   }
 }
 
+// Leaves the reader below the first row that has the field "model", whatever separates its fields.
+CsvReader below_list_header(std::string_view text, const std::string& name,
+                            std::vector<std::string>& header) {
+  for (const char separator : {',', ';', '\t'}) {
+    CsvReader reader(text, name, separator);
+    while (reader.next(header)) {
+      for (std::string& column : header) column = lower_case(trim(column));
+      if (std::count(header.begin(), header.end(), "model") > 0) return reader;
+    }
+  }
+  fail("{}: a line must name the columns, such as model,image,epsilon", name);
+}
+
 // A row of the list sets the options that the flags leave open.
-std::vector<Arguments> listed_arguments(const Arguments& flags) {
+void add_listed_series(const Arguments& flags, const std::string& default_epsilons,
+                       std::vector<QuerySeries>& all) {
   const std::filesystem::path path = flags.positional.front();
   const std::string text = read_file(path, kMostListBytes);
-  const std::string_view first_line = std::string_view(text).substr(0, text.find('\n'));
-  CsvReader reader(text, path, first_line.find(';') == std::string_view::npos ? ',' : ';');
   std::vector<std::string> header, fields;
-  reader.next(header);
-  const auto is_model = [](const std::string& name) { return lower_case(trim(name)) == "model"; };
-  const std::size_t model = std::find_if(header.begin(), header.end(), is_model) - header.begin();
-  if (model == header.size()) {
-    fail("{}: its first line must name the columns, such as model,image,epsilon", path.string());
-  }
+  CsvReader reader = below_list_header(text, path, header);
+  const std::size_t model = std::find(header.begin(), header.end(), "model") - header.begin();
   const std::vector<const QueryOption*> columns = list_columns(header, path);
-  std::vector<Arguments> list;
   while (reader.next(fields)) {
     const std::string origin = fmt::format("{}, line {}", path.string(), reader.line());
     if (fields.size() != header.size()) {
       fail("{}: it has {} fields, but the header has {}", origin, fields.size(), header.size());
     }
-    Arguments& arguments = list.emplace_back(flags);
+    Arguments arguments = flags;
     arguments.positional.front() = path.parent_path() / trim(fields[model]);
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      if (columns[i] == nullptr || fields[i].empty() || flags.has(header[i])) continue;
-      arguments.origins[header[i]] = origin;
-      set_listed_option(*columns[i], std::string(trim(fields[i])), path.parent_path(), arguments);
+    try {
+      for (std::size_t i = 0; i < fields.size(); ++i) {
+        if (columns[i] == nullptr || fields[i].empty() || flags.has(header[i])) continue;
+        set_listed_option(*columns[i], std::string(trim(fields[i])), path.parent_path(), arguments);
+      }
+      add_series(arguments, default_epsilons, false, all);
+    } catch (const Error& error) {
+      fail("{}: {}", origin, error.what());
     }
   }
-  if (list.empty()) fail("{}: it lists no query", path.string());
-  return list;
+  if (all.empty()) fail("{}: it lists no query", path.string());
 }
 
 }  // namespace
@@ -191,12 +200,10 @@ Option per_class_option() {
 std::vector<QuerySeries> read_series(const Arguments& arguments,
                                      const std::string& default_epsilons) {
   std::vector<QuerySeries> all;
-  if (format_ending(arguments.positional.front()) != ".csv") {
+  if (format_ending(arguments.positional.front()) == ".csv") {
+    add_listed_series(arguments, default_epsilons, all);
+  } else {
     add_series(arguments, default_epsilons, true, all);
-    return all;
-  }
-  for (const Arguments& row : listed_arguments(arguments)) {
-    add_series(row, default_epsilons, false, all);
   }
   return all;
 }

@@ -151,6 +151,8 @@ TEST(DataSet, BadFilesNameTheirFault) {
            {"1,2,3,4,5,256", "input 5 is 256, outside the range 0:255"},
            {"9,20,3\n4,x,6", "line 2, column 2: found 'x'"},
            {"9,2O,3,4,5,6\n1,2,3,4,5,6", "line 1, column 2"},
+           {"#N/A,9,9,9,9,9\n1,2,3,4,5,6", "line 1, column 1: found '#N/A'"},
+           {"p0,p1,p10,p2,p3,p4\n1,2,3,4,5,6", "'p10' comes before 'p2'"},
            {"1,2,3\n4,,6", "line 2, column 2: a value is missing"},
            {"1,2,3\n4,5,6,7", "line 2: it has 4 values"},
            {"1,000;2;3;4;5;6", "found '1,000'"},
@@ -164,14 +166,15 @@ TEST(DataSet, BadFilesNameTheirFault) {
 TEST(DataSet, LabelsComeInManyForms) {
   const Point labels = {2, 0, 1};
   for (const std::string& file :
-       {"2\n0\n1\n"s, "2,0,1"s, "label\r\n2\r\n0\r\n1"s, "index;Class;other\n0;2;9\n1;0;9\n2;1;9"s,
-        "0\n2\n0\n1\n"s, "0 0 1\n1 0 0\n0 1 0"s, "\0\0\x08\x01\0\0\0\x03\x02\0\x01"s,
-        npy_bytes({3}, labels)}) {
+       {"2\n0\n1\n"s, "2,0,1"s, "file,label\n-,-\na.png,2\nb.png,0\nc.png,1"s,
+        "label\r\n2\r\n0\r\n1"s, "index;Class;other\n0;2;9\n1;0;9\n2;1;9"s, "0\n2\n0\n1\n"s,
+        "0 0 1\n1 0 0\n0 1 0"s, "\0\0\x08\x01\0\0\0\x03\x02\0\x01"s, npy_bytes({3}, labels)}) {
     EXPECT_EQ(read_labels(DataFile("labels", file), 3, 3), labels) << file;
   }
   const auto fault = [](const char* file) {
     return refusal([&] { read_labels(DataFile("labels", file), 3, 3); });
   };
+  EXPECT_THAT(fault("index,label\n0,\n1,\n2,"), HasSubstr("no column holds labels"));
   EXPECT_THAT(fault("2\n1"), HasSubstr("there are 3 images"));
   EXPECT_THAT(fault("2\n3\n1"), HasSubstr("entry 1: found the label 3"));
   EXPECT_EQ(DataSet(DataFile("data", "label,a,b\n2,8,9\n0,8,9\n1,8,9"), {.shape = {2}}).labels(),
