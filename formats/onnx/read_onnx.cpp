@@ -53,6 +53,12 @@ OnnxModel read_onnx(const fs::path& path) {
   return model;
 }
 
+Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges) try {
+  return lower(onnx.graph, std::move(domain), knife_edges);
+} catch (const Error& error) {
+  fail("{}: {}", onnx.source.file.path.string(), error.what());
+}
+
 Graph parse_onnx(std::string_view bytes) {
   return translate(decode_onnx(bytes, [](const std::string& location) -> std::string_view {
     fail("its side file '{}' is not available", printable_name(location));

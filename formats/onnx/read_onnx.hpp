@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/graph/graph.hpp"
+#include "lib/network/model.hpp"
 
 namespace bnn {
 
@@ -28,6 +28,9 @@ struct OnnxModel {
 };
 
 OnnxModel read_onnx(const std::filesystem::path& path);
+
+// lower(), with the model's path in its refusals.
+Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges);
 
 // For a model in memory, which can have no side files.
 Graph parse_onnx(std::string_view bytes);

@@ -117,7 +117,8 @@ void add_level_steps(const Stairs& stairs, float level, std::int64_t rise, Activ
       while (doubtful() && stays()) ++tread;
       step.from = start_of(tread);
       while (doubtful() && !stays()) ++tread;
-      step.must_from = start_of(tread);
+      step.must_from = start_of(tread) - stairs.stride + 1;
+      step.from = std::min(step.from, step.must_from);
     } else if (stays()) {
       ++tread;
       continue;

@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""Train a 784-200-100-100-100-10 binarized network on Fashion-MNIST and export it to ONNX.
+
+Needs Debian's python3-torch and dataset-fashion-mnist. Usage: train_fashion.py OUTPUT.onnx
+"""
+import gzip
+import sys
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+DATA = Path("/usr/share/datasets/fashion-mnist")
+WIDTHS = [784, 200, 100, 100, 100, 10]
+EPOCHS = 6
+BATCH = 200
+
+
+class Binarize(nn.Module):
+    """+1 from zero up and -1 below. In training, the gradient is that of a clipped line."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        step = (x >= 0).float() * 2 - 1
+        if not self.training:
+            return step
+        line = x.clamp(-1, 1)
+        return line + (step - line).detach()
+
+
+class BinaryLinear(nn.Linear):
+    """Trains real weights and computes with their signs."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.linear(x, Binarize()(self.weight), self.bias)
+
+
+class FrozenLinear(nn.Module):
+    """A trained BinaryLinear with one byte per weight, which keeps the exported file small."""
+
+    def __init__(self, trained: BinaryLinear) -> None:
+        super().__init__()
+        self.signs = nn.Parameter(torch.where(trained.weight >= 0, 1, -1).to(torch.int8), False)
+        self.bias = trained.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.linear(x, self.signs.float(), self.bias)
+
+
+def read_idx(name: str, header: int) -> Tensor:
+    content = bytearray(gzip.decompress((DATA / name).read_bytes()))
+    return torch.frombuffer(content, dtype=torch.uint8, offset=header)
+
+
+def load(part: str) -> tuple[Tensor, Tensor]:
+    """Pixels stay 0..255, so a query needs no --divide: the first batch norm scales them."""
+    images = read_idx(f"{part}-images-idx3-ubyte.gz", 16).reshape(-1, 1, 28, 28)
+    return images.float(), read_idx(f"{part}-labels-idx1-ubyte.gz", 8).long()
+
+
+def build() -> nn.Sequential:
+    layers: list[nn.Module] = [nn.Flatten()]
+    for inputs, outputs in zip(WIDTHS, WIDTHS[1:]):
+        layers += [nn.BatchNorm1d(inputs), Binarize(), BinaryLinear(inputs, outputs)]
+    return nn.Sequential(*layers)
+
+
+def train(model: nn.Module, images: Tensor, labels: Tensor) -> None:
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.005)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, EPOCHS * len(images) // BATCH)
+    for epoch in range(EPOCHS):
+        for batch in torch.randperm(len(images)).split(BATCH):
+            loss = nn.functional.cross_entropy(model(images[batch]) / 10, labels[batch])
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            schedule.step()
+        print(f"epoch {epoch + 1}: loss {loss.item():.3f}", flush=True)
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    model = build()
+    train(model, *load("train"))
+
+    layers = [FrozenLinear(layer) if isinstance(layer, BinaryLinear) else layer for layer in model]
+    model = nn.Sequential(*layers).eval()
+    images, labels = load("t10k")
+    print(f"test accuracy {(model(images).argmax(1) == labels).float().mean():.1%}")
+    # Folding would turn the int8 weights back into float32. bnn2cnf reads the file either way.
+    torch.onnx.export(model, (images[:1],), sys.argv[1], opset_version=13,
+                      input_names=["image"], output_names=["logits"], do_constant_folding=False)
+
+
+if __name__ == "__main__":
+    main()

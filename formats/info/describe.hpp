@@ -1,0 +1,23 @@
+// An imported model, for a person and as JSON.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "formats/onnx/read_onnx.hpp"
+
+namespace bnn {
+
+struct ModelInfo {
+  const ModelSource& source;
+  const Model& model;
+  std::string knife_edge_option;
+  // Neurons with a knife edge under --knife-edge all, unless that is the option or is refused.
+  std::optional<std::int64_t> neurons_under_all;
+  std::string scale_note;  // why a query would be refused
+};
+
+std::string describe_text(const ModelInfo& info);
+std::string describe_json(const ModelInfo& info);
+
+}  // namespace bnn
