@@ -1,5 +1,5 @@
-// The temperature is a fraction of the mean uphill step seen so far, so it suits any network. Each
-// run draws its own fraction, and cools as it goes.
+// The temperature is a fraction of the mean uphill step seen so far, so it suits any network. It
+// falls as the run goes on.
 #include "lib/search/anneal.hpp"
 
 #include <cmath>
@@ -66,12 +66,10 @@ void Neighbourhood::scatter(Cursor& cursor, Random& random) const {
   cursor.settle();
 }
 
-bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort) {
+bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort, double warmth) {
   constexpr int kStepsPerLook = 32;
   const auto spent = [&] { return run.cursor.tracker().effort() + run.deficit.effort(); };
   const Effort start = spent();
-  const double draw = run.random.fraction();
-  const double warmth = 0.1 + 0.6 * draw * draw;
   float deficit = run.deficit.measure(run.cursor.tracker());
   double mean_rise = 0;
   std::int64_t rises = 0;

@@ -31,7 +31,8 @@ class Neighbourhood {
   std::vector<int> partners_;  // for each axis, the other side of its pair, or -1
 };
 
-// Simulated annealing on the deficit, from the cursor. True when it ends on a witness.
-bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort);
+// Simulated annealing on the deficit, from the cursor. True when it ends on a witness. `warmth` is
+// the first temperature, as a fraction of a typical step uphill.
+bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort, double warmth);
 
 }  // namespace bnn::search

@@ -1,13 +1,10 @@
 // Frank-Wolfe steps on a distribution over points. Each axis holds a share for each of its
 // candidate states. A step asks the surrogate for a gradient, finds the point within the budget
 // that is best for that gradient, and shifts the shares towards it. The likeliest point is then
-// checked on the exact circuit. Towards the end the likely states get a bonus, so that the
-// distribution closes in on one point and the surrogate on the truth.
+// checked on the exact circuit.
 #include "lib/search/descend.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 namespace bnn::search {
 namespace {
@@ -50,17 +47,10 @@ class Descent {
     }
   }
 
-  void step(float rate, float blur, float bonus) {
+  void step(float rate, float blur) {
     update_gains(blur);
-    std::vector<float> wanted = leads();
-    float scale = 0;
-    for (const float gain : gains_) scale += std::abs(gain);
-    scale *= bonus / static_cast<float>(gains_.size());
-    for (int entry = 0; entry < wanted.size(); ++entry) {
-      wanted[entry] = gains_[entry] + scale * wanted[entry];
-    }
     for (float& share : shares_) share *= 1 - rate;
-    for (const int entry : best_entries(space_, candidates_, wanted)) {
+    for (const int entry : best_entries(space_, candidates_, gains_)) {
       if (entry >= 0) shares_[entry] += rate;
     }
     // A budget is there to be spent, even on states that are less likely than home.
@@ -99,7 +89,7 @@ class Descent {
     for (float& chance : chances) chance = std::clamp(chance, 0.0F, 1.0F);
     surrogate_.forward(run_.cursor.tracker(), chances, blur);
     const auto gradient = surrogate_.gradient(run_.deficit.wishes(run_.cursor.tracker()));
-    const float kMomentum = 0.5;
+    constexpr float kMomentum = 0.5F;
     for (int entry = 0; entry < gains_.size(); ++entry) {
       gains_[entry] *= kMomentum;
       for (const Var var : candidates_.moves[entry]) {
@@ -142,11 +132,10 @@ bool descend(Run& run, const SurrogateTables& tables, const Candidates& candidat
   Descent descent(run, tables, candidates);
   float least = run.deficit.measure(run.cursor.tracker());
   std::vector<std::int64_t> best = run.cursor.states();
-  int step = 0;
-  for (; step < steps && least > 0 && !run.stop(); ++step) {
-    const float done = static_cast<float>(step) / static_cast<float>(steps);
-    const float rate = std::max<float>(0.15, 2 / (4 + static_cast<float>(step)));
-    descent.step(rate, 0.02 * (1 - done) + 0.002, 1 * done * done);
+  for (int step = 0; step < steps && least > 0 && !run.stop(); ++step) {
+    // Steps start long and blurred, and end short and sharp.
+    const float left = 1 - static_cast<float>(step) / static_cast<float>(steps);
+    descent.step(std::max(0.2F, 2 / static_cast<float>(step + 4)), 0.002F + 0.015F * left);
     const float deficit = run.deficit.measure(run.cursor.tracker());
     if (deficit >= least) continue;
     least = deficit;

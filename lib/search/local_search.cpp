@@ -11,6 +11,9 @@
 namespace bnn::search {
 namespace {
 
+// Runs start in groups, on credit if need be, so that long ones too keep several cores busy.
+constexpr int kRunsAtOnce = 4;
+
 // 1, 1, 2, 1, 1, 2, 4, ...
 std::int64_t luby(std::uint64_t index) {
   for (++index; !std::has_single_bit(index + 1);) index -= std::bit_floor(index) - 1;
@@ -27,9 +30,9 @@ class Runner {
         candidates_(space),
         seed_(seed) {}
 
+  // Half goes to gradient steps, where the run takes them.
   Effort effort_of(std::uint64_t number) const {
-    const Plan plan = plan_of(number);
-    return plan.gradient_steps * tables_.pass_effort + plan.annealing;
+    return 2 * steps_of(number) * tables_.pass_effort;
   }
 
   std::optional<std::vector<Var>> run(std::uint64_t number, const Stop& stop) const {
@@ -38,34 +41,27 @@ class Runner {
     if (neighbourhood_.empty()) return std::nullopt;
     if (number >= 2 && run.random.chance(0.75)) neighbourhood_.scatter(run.cursor, run.random);
     const std::vector<Lit> aims = run.deficit.alternatives(run.cursor.tracker());
-    if (number >= 1 && run.random.chance(0.75)) {
+    if (number >= 1 && run.random.chance(0.9)) {
       run.deficit.aim_at(aims[run.random.early(1 + run.random.below(std::ssize(aims)))]);
     }
-    const Plan plan = plan_of(number);
-    const bool found =
-        (plan.gradient_steps > 0 && descend(run, tables_, candidates_, plan.gradient_steps)) ||
-        anneal(run, neighbourhood_, plan.annealing);
-    return found ? std::optional(run.cursor.moved()) : std::nullopt;
+    return reaches_witness(run, number) ? std::optional(run.cursor.moved()) : std::nullopt;
   }
 
  private:
-  struct Plan {
-    int gradient_steps = 0;
-    Effort annealing = 0;
-  };
-
-  Plan plan_of(std::uint64_t number) const {
-    const int kGradientSteps = 40;
+  static int steps_of(std::uint64_t number) {
     constexpr std::int64_t kLongest = 256;
-    const std::int64_t length = std::min(luby(number / 2), kLongest);
-    const Effort unit = kGradientSteps * tables_.pass_effort;
-    // Gradients do not see that the two points of a pair must stay together. On small circuits,
-    // half of the runs do without them, in case they mislead.
-    const bool large = unit > 20 * kMillisecond;
-    if (wiring_.circuit.pairs || (number % 2 == 1 && !large)) return {0, 2 * length * unit};
-    if (large)
-      return {static_cast<int>(kGradientSteps * length), static_cast<Effort>(length * unit * 0.5)};
-    return {kGradientSteps, length * unit};
+    return static_cast<int>(32 * std::min(luby(number / kRunsAtOnce), kLongest));
+  }
+
+  bool reaches_witness(Run& run, std::uint64_t number) const {
+    const double draw = run.random.fraction();
+    // Gradients do not see that the two points of a pair must stay together. Some other runs do
+    // without them too, in case they mislead.
+    if (wiring_.circuit.pairs || number % kRunsAtOnce == kRunsAtOnce - 1) {
+      return anneal(run, neighbourhood_, effort_of(number), 0.05 + 0.5 * draw * draw);
+    }
+    return descend(run, tables_, candidates_, steps_of(number)) ||
+           anneal(run, neighbourhood_, effort_of(number) / 2, 0.02 + 0.15 * draw * draw);
   }
 
   Wiring wiring_;
@@ -84,8 +80,7 @@ class LocalSearch : public Decider {
   Finding advance(Effort effort, int threads, const Stop& stop) override {
     if (!runner_) runner_.emplace(*space_, seed_);
     const std::uint64_t first = runs_;
-    // Runs start in fours, on credit if need be, so that long ones too keep several cores busy.
-    for (credit_ += effort; credit_ > 0 || runs_ % 4 != 0; ++runs_) {
+    for (credit_ += effort; credit_ > 0 || runs_ % kRunsAtOnce != 0; ++runs_) {
       credit_ -= runner_->effort_of(runs_);
       patience_ -= runner_->effort_of(runs_);
     }

@@ -25,7 +25,7 @@ Shape shape_of(const Block& block) {
 }
 
 // The normal distribution is stood in for by a cubic that is flat beyond this many deviations.
-constexpr float kWindow = 2.2F;
+constexpr float kWindow = 2.8F;
 
 }  // namespace
 
