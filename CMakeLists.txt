@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(bnn2cnf VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
+option(BNN_FUZZ "Build the fuzz targets, with sanitizers throughout (needs clang)" OFF)
 option(BNN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -39,6 +40,10 @@ foreach(source ${tool_sources})
   target_link_libraries(${tool} PRIVATE bnn_formats)
   list(APPEND BNN_TOOLS ${tool})
 endforeach()
+
+if(BNN_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

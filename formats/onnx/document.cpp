@@ -19,7 +19,7 @@ std::string low_bytes(const Field& field, std::size_t width) {
   return bytes;
 }
 
-std::string typed_bytes(const onnx::TensorProto& tensor, const ElementType& type) {
+std::string typed_bytes(const onnx::TensorProto& tensor, const OnnxElement& type) {
   const std::size_t width = (type.bits + 7) / 8;
   if (type.code == OnnxType::Float) return low_bytes(tensor.float_data(), width);
   if (type.code == OnnxType::Double) return low_bytes(tensor.double_data(), width);
@@ -56,7 +56,7 @@ OnnxTensor decode_tensor(const onnx::TensorProto& tensor,
                          const SideFileReader& read_side_file) try {
   OnnxTensor result{.shape = {tensor.dims().begin(), tensor.dims().end()},
                     .type = static_cast<OnnxType>(tensor.data_type())};
-  const ElementType& type = element_type(result.type);
+  const OnnxElement& type = element_type(result.type);
   const std::size_t count = element_count(result.shape);
   if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
     const auto bytes = external_bytes(tensor, (count * type.bits + 7) / 8, read_side_file);

@@ -11,8 +11,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-using Kind = ElementType::Kind;
-constexpr std::array<ElementType, 15> kElementTypes{{
+using Kind = OnnxElement::Kind;
+constexpr std::array<OnnxElement, 15> kElementTypes{{
     {OnnxType::Float, "float32", Kind::Real, 32},
     {OnnxType::Float16, "float16", Kind::Real, 16},
     {OnnxType::BFloat16, "bfloat16", Kind::Real, 16},
@@ -38,7 +38,7 @@ float from_half(std::uint64_t bits) {
   return bits >> 15 != 0 ? -magnitude : magnitude;
 }
 
-float from_bits(std::uint64_t bits, const ElementType& type) {
+float from_bits(std::uint64_t bits, const OnnxElement& type) {
   if (type.code == OnnxType::Bool) return bits != 0;
   if (type.code == OnnxType::Float16) return from_half(bits);
   if (type.code == OnnxType::BFloat16) return std::bit_cast<float>(std::uint32_t(bits << 16));
@@ -49,7 +49,7 @@ float from_bits(std::uint64_t bits, const ElementType& type) {
 
 }  // namespace
 
-Range ElementType::integers() const {
+Range OnnxElement::integers() const {
   if (code == OnnxType::Bool) return {0, 1};
   const float size = std::ldexp(1.0F, kind == Kind::Signed ? bits - 1 : bits);
   constexpr float kLargestCounted = 0x1p24F - 1;
@@ -57,8 +57,8 @@ Range ElementType::integers() const {
           std::min(size - 1, kLargestCounted)};
 }
 
-const ElementType& element_type(OnnxType code) {
-  for (const ElementType& type : kElementTypes) {
+const OnnxElement& element_type(OnnxType code) {
+  for (const OnnxElement& type : kElementTypes) {
     if (type.code == code) return type;
   }
   fail("ONNX element type {} is not supported; export the model in float32",
@@ -66,7 +66,7 @@ const ElementType& element_type(OnnxType code) {
 }
 
 std::vector<float> unpack_elements(std::string_view bytes, OnnxType code, int count) {
-  const ElementType& type = element_type(code);
+  const OnnxElement& type = element_type(code);
   const std::size_t expected = (static_cast<std::size_t>(count) * type.bits + 7) / 8;
   if (bytes.size() != expected) {
     fail("it holds {} bytes, but {} values of {} take {}", bytes.size(), count, type.name,
@@ -88,7 +88,7 @@ std::vector<float> unpack_elements(std::string_view bytes, OnnxType code, int co
 }
 
 std::string pack_elements(const OnnxTensor& tensor) {
-  const ElementType& type = element_type(tensor.type);
+  const OnnxElement& type = element_type(tensor.type);
   invariant(type.code == OnnxType::Float || (type.is_integer() && type.bits >= 8));
   const std::size_t width = type.bits / 8;
   std::string bytes(tensor.values.size() * width, '\0');

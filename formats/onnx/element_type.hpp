@@ -5,7 +5,7 @@
 
 namespace bnn {
 
-struct ElementType {
+struct OnnxElement {
   enum class Kind { Real, Signed, Unsigned };
 
   OnnxType code;
@@ -19,7 +19,7 @@ struct ElementType {
 };
 
 // Refuses the types that we do not read.
-const ElementType& element_type(OnnxType code);
+const OnnxElement& element_type(OnnxType code);
 
 // Little-endian elements, as in raw_data and in side files.
 std::vector<float> unpack_elements(std::string_view bytes, OnnxType code, int count);

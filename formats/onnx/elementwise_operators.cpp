@@ -110,7 +110,7 @@ void batch_normalization(Call& call) {
 }
 
 void cast_to(Call& call, OnnxType code) {
-  const ElementType& type = element_type(code);
+  const OnnxElement& type = element_type(code);
   Symbol source = call.symbol(0);
   if (!type.is_integer() && code != OnnxType::Float) {
     fail("it casts to {}; export the model in float32", type.name);

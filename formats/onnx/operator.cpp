@@ -25,7 +25,7 @@ const Value& Call::input(int index) const {
   if (found.head != Head::Logits) {
     fail("it computes with the result of Softmax, ArgMax or TopK, which must come last");
   }
-  const ElementType& type = element_type(found.type);
+  const OnnxElement& type = element_type(found.type);
   if (!type.is_integer() && found.type != OnnxType::Float) {
     fail("it computes in {}; export the model in float32", type.name);
   }
@@ -84,7 +84,7 @@ std::optional<Integers> Call::list(const std::string& name, int index) const {
 }
 
 void Call::give_number(Value value, OnnxType type) {
-  if (const ElementType& element = element_type(type); element.is_integer()) {
+  if (const OnnxElement& element = element_type(type); element.is_integer()) {
     const Range allowed = element.integers();
     if (hull(allowed, builder.bounds(value)) != allowed) {
       fail("its {} result may leave the range {} to {}; compute in float32 instead", element.name,

@@ -57,7 +57,7 @@ ProgramBuilder start_program(const OnnxPort& input) try {
   if (std::count(shape.begin(), shape.end(), kSymbolicSize) > 0) {
     fail("only its batch size may be symbolic; export the model with a fixed input size");
   }
-  const ElementType& type = element_type(input.type);
+  const OnnxElement& type = element_type(input.type);
   if (type.is_integer()) return {shape, type.integers()};
   if (input.type != OnnxType::Float) fail("it is {}; export the model in float32", type.name);
   return {shape, std::nullopt};
