@@ -1,9 +1,8 @@
 #include "formats/solve/solve_options.hpp"
 
-#include <algorithm>
 #include <limits>
-#include <thread>
 
+#include "formats/cli/threads.hpp"
 #include "formats/formula/write_formula.hpp"
 #include "formats/query/query_settings.hpp"
 #include "formats/solve/external_solver.hpp"
@@ -43,7 +42,6 @@ OptionGroup engine_options() {
 }
 
 SolveOptions read_solve_options(const Arguments& arguments, const Query& query) {
-  constexpr int kMostThreads = 1024;
   SolveOptions options;
   options.engine = read_engine(arguments);
   refuse_unless(arguments, "solver", options.engine == Engine::Sat, "--engine sat");
@@ -51,8 +49,7 @@ SolveOptions read_solve_options(const Arguments& arguments, const Query& query) 
   refuse_unless(arguments, "count-error", query.count != Count::No, "--count");
   refuse_unless(arguments, "count-risk", query.count != Count::No, "--count");
 
-  const std::int64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
-  options.threads = static_cast<int>(arguments.integer("threads", 1, kMostThreads).value_or(cores));
+  options.threads = read_threads(arguments);
   options.seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max()).value_or(0);
   options.time_limit = arguments.number("time-limit", 0, 1e9);
   if (options.time_limit == 0) {

@@ -18,9 +18,9 @@ double hits_needed(double error, double risk) {
 }
 
 // To six digits, followed by zeros.
-std::string decimal_of(long double log10_value) {
+std::string decimal_of(double log10_value) {
   const auto zeros = std::max<std::int64_t>(static_cast<std::int64_t>(log10_value) - 5, 0);
-  const auto leading = std::llround(std::pow(10.0L, log10_value - zeros));
+  const auto leading = std::llround(std::pow(10.0, log10_value - zeros));
   return std::to_string(std::max(leading, 1LL)) + std::string(zeros, '0');
 }
 
@@ -45,7 +45,7 @@ std::optional<std::string> Estimator::advance(Effort effort, const Stop& stop) {
   for (const auto& [chunk, lanes] : found) {
     for (int lane = 0; lane < kLanes; ++lane) {
       if (!lanes.has(lane) || static_cast<double>(++hits_) < needed_) continue;
-      const long double samples = chunk * kLanes + lane + 1;
+      const auto samples = static_cast<double>(chunk * kLanes + lane + 1);
       return decimal_of(log10_size_ + std::log10(needed_ / samples));
     }
   }

@@ -23,7 +23,7 @@ class Estimator {
  private:
   const SolveOptions& options_;
   Sweep sweep_;
-  long double log10_size_ = 0;
+  double log10_size_ = 0;
   double needed_;
   std::int64_t hits_ = 0;
 };

@@ -11,45 +11,73 @@
 namespace bnn::search {
 namespace {
 
+// Whether state n is spelled as the binary digits of n.
+bool is_plain_binary(const Choice& choice) {
+  if (choice.coding == Choice::Coding::Order) return choice.marks.size() == 1;
+  return choice.marks.back() == std::int64_t{1} << (choice.marks.size() - 1);
+}
+
+// Tosses a coin for each digit, 64 lanes at a time, and again in the lanes that land past the end.
+void draw_digits(const Choice& choice, std::int64_t home, Batch& batch, Random& random) {
+  const std::int64_t last = choice.state_count() - 1;
+  for (int word = 0; word < kLaneWords; ++word) {
+    for (std::uint64_t open = ~std::uint64_t{0}; open != 0;) {
+      std::uint64_t past = 0;
+      for (int digit = 0; digit < choice.variables.size(); ++digit) {
+        const std::uint64_t coins = random.bits();
+        past = (last >> digit & 1) != 0 ? past & coins : past | coins;
+        std::uint64_t& flips = batch.flips_of(choice.variables[digit]).words[word];
+        flips = (flips & ~open) | (((home >> digit & 1) != 0 ? ~coins : coins) & open);
+      }
+      open &= past;
+    }
+  }
+}
+
 class SampleWalk : public Walk {
  public:
   SampleWalk(const Space& space, std::uint64_t seed)
       : space_(space), scale_(space), seed_(seed), tails_(space.axis_count() + 1) {
-    tails_.back().points.assign(scale_.levels, 1);
+    tails_.back().resize(scale_.levels);
+    PointsWithin points(scale_.levels, 1);
+    double unit = 0;  // the logarithm of what 1 stands for in `points`
     for (int axis = space.axis_count() - 1; axis >= 0; --axis) {
-      Tail& tail = tails_[axis];
-      tail.points = with_axis(tails_[axis + 1].points, space, axis, scale_);
-      const int exponent = std::ilogb(tail.points.back());
-      const long double factor = std::ldexp(1.0L, -exponent);
-      for (long double& points : tail.points) points *= factor;
-      tail.exponent = tails_[axis + 1].exponent + exponent;
+      points = with_axis(points, space, axis, scale_);
+      const long double most = points.back();
+      unit += static_cast<double>(std::log(most));
+      for (long double& count : points) {
+        count /= most;
+        tails_[axis].push_back(unit + static_cast<double>(std::log(count)));
+      }
     }
+    for (const Choice& choice : space.axes) {
+      drawing_effort_ += is_plain_binary(choice) ? 400 * std::ssize(choice.marks) : 20 * kLanes;
+    }
+    if (space.budget) drawing_effort_ = 100 * kLanes * std::min(space.axis_count(), scale_.levels);
   }
 
-  long double log10_size() const {
-    return std::log10(tails_[0].points.back()) + tails_[0].exponent * std::log10(2.0L);
-  }
+  double log10_size() const { return tails_.front().back() / std::log(10.0); }
 
   std::optional<Chunk> next() override {
-    return Chunk{.visit = [this, stream = chunks_++](const BatchVisitor& visitor) {
+    Chunk chunk{.batches = 2, .setup = drawing_effort_};  // far-flung points share little work
+    chunk.visit = [this, stream = chunks_++](const BatchVisitor& visitor) {
       Random random(seed_, stream);
       Batch batch;
+      std::vector<Var> flips;
       if (space_.budget) {
-        for (int lane = 0; lane < kLanes; ++lane) draw_from_ball(batch, lane, random);
+        for (int lane = 0; lane < kLanes; ++lane) draw_from_ball(batch, lane, random, flips);
       } else {
-        draw_from_cube(batch, random);
+        draw_from_cube(batch, random, flips);
       }
       batch.size = kLanes;
       visitor({}, batch);
-    }};
+    };
+    return chunk;
   }
 
  private:
-  // The points on the axes from one on, in units of 2^exponent.
-  struct Tail {
-    PointsWithin points;
-    int exponent = 0;
-  };
+  // For each cost, the logarithm of how many points on the axes from one on cost at most that.
+  using Tail = std::vector<double>;
 
   void move(Batch& batch, int lane, int axis, std::int64_t state, std::vector<Var>& flips) const {
     flips.clear();
@@ -57,46 +85,35 @@ class SampleWalk : public Walk {
     for (const Var var : flips) batch.flips_of(var).set(lane);
   }
 
-  void draw_from_cube(Batch& batch, Random& random) const {
-    std::vector<Var> flips;
+  void draw_from_cube(Batch& batch, Random& random, std::vector<Var>& flips) const {
     for (int axis = 0; axis < space_.axis_count(); ++axis) {
       const Choice& choice = space_.axes[axis];
-      const std::int64_t states = choice.state_count();
-      // Where every spelling is a state of its own, each variable is a fair coin.
-      if (choice.variables.size() < 63 && states == std::int64_t{1} << choice.variables.size()) {
-        for (const Var var : choice.variables) {
-          for (std::uint64_t& word : batch.flips_of(var).words) word = random.bits();
-        }
+      if (is_plain_binary(choice)) {
+        draw_digits(choice, space_.home[axis], batch, random);
         continue;
       }
       for (int lane = 0; lane < kLanes; ++lane) {
-        move(batch, lane, axis, random.below(states), flips);
+        move(batch, lane, axis, random.below(choice.state_count()), flips);
       }
     }
     batch.valid.set_run(0, kLanes);
   }
 
-  // The points of one tail, in the units of an earlier one.
-  long double points_of(const Tail& tail, int level, const Tail& unit) const {
-    return std::ldexp(tail.points[level], tail.exponent - unit.exponent);
-  }
-
-  void draw_from_ball(Batch& batch, int lane, Random& random) const {
-    std::vector<Var> flips;
+  void draw_from_ball(Batch& batch, int lane, Random& random, std::vector<Var>& flips) const {
     int left = scale_.levels - 1;
     std::int64_t spent = 0;
     for (auto tail = tails_.begin();;) {
-      const long double drawn = random.fraction() * tail->points[left];
-      const auto after = std::partition_point(tail + 1, tails_.end(), [&](const Tail& later) {
-        return drawn < points_of(later, left, *tail);
-      });
-      if (after == tails_.end()) break;
-      const int axis = static_cast<int>(after - tails_.begin()) - 1;
+      const double drawn = (*tail)[left] + std::log(random.fraction());
+      tail = std::partition_point(tail + 1, tails_.end(),
+                                  [&](const Tail& later) { return drawn <= later[left]; });
+      if (tail == tails_.end()) break;
+      const int axis = static_cast<int>(tail - tails_.begin()) - 1;
+      // Only rounding can point at an axis that has no affordable move.
+      if (space_.cheapest_move(axis) / scale_.unit > left) continue;
       const std::int64_t state = draw_move(axis, left, random);
       move(batch, lane, axis, state, flips);
       spent += space_.cost(axis, state);
       left -= static_cast<int>(space_.cost(axis, state) / scale_.unit);
-      tail = after;
     }
     if (space_.affords(spent)) batch.valid.set(lane);
   }
@@ -104,13 +121,13 @@ class SampleWalk : public Walk {
   // A state other than home, as likely as there are ways to go on from it. By rejection: the
   // cheapest move leaves the most ways.
   std::int64_t draw_move(int axis, int left, Random& random) const {
-    const PointsWithin& rest = tails_[axis + 1].points;
-    const long double most = rest[left - space_.cheapest_move(axis) / scale_.unit];
+    const Tail& rest = tails_[axis + 1];
+    const double most = rest[left - space_.cheapest_move(axis) / scale_.unit];
     for (;;) {
       std::int64_t state = random.below(space_.axes[axis].state_count() - 1);
       if (state >= space_.home[axis]) ++state;
       const std::int64_t level = space_.cost(axis, state) / scale_.unit;
-      if (level <= left && random.fraction() * most < rest[left - level]) return state;
+      if (level <= left && random.chance(std::exp(rest[left - level] - most))) return state;
     }
   }
 
@@ -119,11 +136,12 @@ class SampleWalk : public Walk {
   std::uint64_t seed_;
   std::uint64_t chunks_ = 0;
   std::vector<Tail> tails_;
+  Effort drawing_effort_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Walk> sample_walk(const Space& space, std::uint64_t seed, long double& log10_size) {
+std::unique_ptr<Walk> sample_walk(const Space& space, std::uint64_t seed, double& log10_size) {
   auto walk = std::make_unique<SampleWalk>(space, seed);
   log10_size = walk->log10_size();
   return walk;

@@ -16,7 +16,7 @@ std::vector<Chunk> Sweep::next_round(const Stop& stop) {
     std::optional<Chunk> chunk = walk_->next();
     exhausted_ = !chunk;
     if (exhausted_) break;
-    credit_ -= chunk->batches * batch_effort_;
+    credit_ -= chunk->setup + chunk->batches * batch_effort_;
     round.push_back(std::move(*chunk));
   }
   return round;

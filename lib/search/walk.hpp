@@ -21,6 +21,7 @@ struct Chunk {
   std::function<void(const BatchVisitor&)> visit;  // empty where bounds left nothing to visit
   double share = 0;                                // of the space
   std::int64_t batches = 1;                        // or a like amount of work
+  Effort setup = 0;                                // for building them
 };
 
 class Walk {
@@ -38,6 +39,6 @@ std::unique_ptr<Walk> ball_walk(const Space& space);
 
 // Endless independent samples, one full batch a chunk, uniform over a set that includes the space.
 // Lanes outside the space are not valid. `log10_size` receives the size of that set.
-std::unique_ptr<Walk> sample_walk(const Space& space, std::uint64_t seed, long double& log10_size);
+std::unique_ptr<Walk> sample_walk(const Space& space, std::uint64_t seed, double& log10_size);
 
 }  // namespace bnn::search
