@@ -6,8 +6,8 @@ namespace bnn {
 namespace {
 
 // Before opset 7, `axis` said where the second operand lines up with the first.
-Value second_operand(const Call& call) {
-  const Value& value = call.input(1);
+TensorView second_operand(const Call& call) {
+  const TensorView& value = call.input(1);
   if (call.opset >= 7 || !call.has("axis")) return value;
   const int rank = call.input(0).rank();
   Shape shape = value.shape;
@@ -23,14 +23,14 @@ void unary(Call& call) {
 template <Op Operation>
 void binary(Call& call) {
   const OnnxType type = call.symbol(0).type;
-  Value result = call.builder.map(Operation, {call.input(0), second_operand(call)});
+  TensorView result = call.builder.map(Operation, {call.input(0), second_operand(call)});
   if (element_type(type).is_integer()) result = call.builder.map(Op::Truncate, {result});
   call.give_number(result, type);
 }
 
 template <Op Operation>
-Value fold_inputs(Call& call) {
-  Value result = call.input(0);
+TensorView fold_inputs(Call& call) {
+  TensorView result = call.input(0);
   for (int i = 1; i < call.inputs.size(); ++i) {
     result = call.builder.map(Operation, {result, call.input(i)});
   }
@@ -49,15 +49,15 @@ void compare(Call& call) {
   call.give(call.builder.map(Operation, operands), OnnxType::Bool);
 }
 
-Value is_zero(ProgramBuilder& builder, const Value& value) {
+TensorView is_zero(ProgramBuilder& builder, const TensorView& value) {
   return builder.map(Op::Equal, value, 0);
 }
 
-Value logical_not(ProgramBuilder& builder, const Value& truth) {
+TensorView logical_not(ProgramBuilder& builder, const TensorView& truth) {
   return builder.map(Op::Less, truth, 1);
 }
 
-Value clamped(ProgramBuilder& builder, const Value& value, Range range) {
+TensorView clamped(ProgramBuilder& builder, const TensorView& value, Range range) {
   return builder.map(Op::Min, builder.map(Op::Max, value, range.low), range.high);
 }
 
@@ -67,24 +67,25 @@ void clip(Call& call) {
   call.give(clamped(call.builder, call.input(0), {low, high}));
 }
 
-void leaky(Call& call, const Value& slope) {
+void leaky(Call& call, const TensorView& slope) {
   ProgramBuilder& builder = call.builder;
-  const Value below = builder.map(Op::Mul, {builder.map(Op::Min, call.input(0), 0), slope});
+  const TensorView below = builder.map(Op::Mul, {builder.map(Op::Min, call.input(0), 0), slope});
   call.give(builder.map(Op::Add, {builder.map(Op::Max, call.input(0), 0), below}));
 }
 
 void hard_sigmoid(Call& call) {
-  const Value scaled = call.builder.map(Op::Mul, call.input(0), call.number("alpha", 0.2F));
-  const Value line = call.builder.map(Op::Add, scaled, call.number("beta", 0.5F));
+  const TensorView scaled = call.builder.map(Op::Mul, call.input(0), call.number("alpha", 0.2F));
+  const TensorView line = call.builder.map(Op::Add, scaled, call.number("beta", 0.5F));
   call.give(clamped(call.builder, line, {0, 1}));
 }
 
 void modulo(Call& call) {
   if (!element_type(call.symbol(0).type).is_integer()) fail("it is supported on integers only");
   ProgramBuilder& builder = call.builder;
-  const Value ratio = builder.map(Op::Div, {call.input(0), call.input(1)});
-  const Value whole = builder.map(call.integer("fmod", 0) != 0 ? Op::Truncate : Op::Floor, {ratio});
-  const Value multiple = builder.map(Op::Mul, {whole, call.input(1)});
+  const TensorView ratio = builder.map(Op::Div, {call.input(0), call.input(1)});
+  const TensorView whole =
+      builder.map(call.integer("fmod", 0) != 0 ? Op::Truncate : Op::Floor, {ratio});
+  const TensorView multiple = builder.map(Op::Mul, {whole, call.input(1)});
   call.give_number(builder.map(Op::Sub, {call.input(0), multiple}), call.symbol(0).type);
 }
 
@@ -93,18 +94,18 @@ void batch_normalization(Call& call) {
     fail("it is in training mode; export the model after model.eval()");
   }
   ProgramBuilder& builder = call.builder;
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const auto parameter = [&](int index) {
-    const Value& value = call.constant_input(index);
+    const TensorView& value = call.constant_input(index);
     return call.integer("spatial", 1) == 0 && value.rank() > 1 ? value : along_axis(value, data, 1);
   };
-  const Value variance = builder.map(Op::Add, parameter(4), call.number("epsilon", 1e-5F));
-  const Value inverse =
+  const TensorView variance = builder.map(Op::Add, parameter(4), call.number("epsilon", 1e-5F));
+  const TensorView inverse =
       builder.map(Op::Div, {builder.scalar(1), builder.map(Op::Sqrt, {variance})});
-  const Value scale = builder.map(Op::Mul, {inverse, parameter(1)});
-  const Value centre = builder.map(Op::Mul, {parameter(3), scale});
-  const Value shift = builder.map(Op::Sub, {parameter(2), centre});
-  const Value magnitude =
+  const TensorView scale = builder.map(Op::Mul, {inverse, parameter(1)});
+  const TensorView centre = builder.map(Op::Mul, {parameter(3), scale});
+  const TensorView shift = builder.map(Op::Sub, {parameter(2), centre});
+  const TensorView magnitude =
       builder.map(Op::Add, {builder.map(Op::Abs, {parameter(2)}), builder.map(Op::Abs, {centre})});
   call.give(builder.map(Op::Shift, {builder.map(Op::Mul, {data, scale}), shift, magnitude}));
 }
@@ -127,7 +128,7 @@ void cast_to(Call& call, OnnxType code) {
 }
 
 // The scale (input 1) or zero point (input 2) of QuantizeLinear and DequantizeLinear.
-Value quantizer_parameter(Call& call, int index) {
+TensorView quantizer_parameter(Call& call, int index) {
   if (call.integer("block_size", 0) != 0) fail("blocked quantization is not supported");
   if (index == 2 && !call.has_input(index)) return call.builder.scalar(0);
   return along_axis(call.constant_input(index), call.input(0), call.integer("axis", 1));
@@ -140,14 +141,14 @@ void quantize_linear(Call& call) {
                         : stated != OnnxType{} ? stated
                                                : OnnxType::UInt8;
   if (!element_type(type).is_integer()) fail("it must quantize to an integer type");
-  const Value steps = builder.map(Op::Div, {call.input(0), quantizer_parameter(call, 1)});
-  const Value level =
+  const TensorView steps = builder.map(Op::Div, {call.input(0), quantizer_parameter(call, 1)});
+  const TensorView level =
       builder.map(Op::Add, {builder.map(Op::Round, {steps}), quantizer_parameter(call, 2)});
   call.give(clamped(builder, level, element_type(type).integers()), type);
 }
 
 void dequantize_linear(Call& call) {
-  const Value steps = call.builder.map(Op::Sub, {call.input(0), quantizer_parameter(call, 2)});
+  const TensorView steps = call.builder.map(Op::Sub, {call.input(0), quantizer_parameter(call, 2)});
   call.give(call.builder.map(Op::Mul, {steps, quantizer_parameter(call, 1)}), OnnxType::Float);
 }
 
@@ -162,7 +163,7 @@ void where(Call& call) {
 }
 
 void softsign(Call& call) {
-  const Value size = call.builder.map(Op::Add, call.builder.map(Op::Abs, {call.input(0)}), 1);
+  const TensorView size = call.builder.map(Op::Add, call.builder.map(Op::Abs, {call.input(0)}), 1);
   call.give(call.builder.map(Op::Div, {call.input(0), size}));
 }
 

@@ -4,7 +4,7 @@
 namespace bnn {
 namespace {
 
-void require_all_classes(const Value& logits, std::int64_t covered) {
+void require_all_classes(const TensorView& logits, std::int64_t covered) {
   if (covered != logits.size() || covered < 2) {
     fail("it covers {} of the {} scores in the shape {}; it must cover all, and at least two",
          covered, logits.size(), shape_label(logits.shape));
@@ -13,7 +13,7 @@ void require_all_classes(const Value& logits, std::int64_t covered) {
 
 template <Head Kind>
 void softmax_head(Call& call) {
-  const Value& logits = call.input(0);
+  const TensorView& logits = call.input(0);
   // Before opset 13 it covered every dimension from its axis on.
   const bool single_axis = call.opset >= 13;
   const auto first = logits.shape.begin() +
@@ -24,7 +24,7 @@ void softmax_head(Call& call) {
 
 Symbol class_index(const Call& call, std::int64_t default_axis, Head head) {
   const Symbol& scores = call.symbol(0);
-  const Value& logits = scores.head <= Head::Sigmoid ? scores.value : call.input(0);
+  const TensorView& logits = scores.head <= Head::Sigmoid ? scores.value : call.input(0);
   require_all_classes(
       logits, logits.shape[checked_axis(call.integer("axis", default_axis), logits.rank())]);
   return {logits, OnnxType::Int64, head};

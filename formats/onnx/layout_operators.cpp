@@ -10,7 +10,7 @@ Integers first_axes(std::size_t count) {
   return {axes.begin(), axes.end()};
 }
 
-std::vector<Indices> all_positions(const Value& value) {
+std::vector<Indices> all_positions(const TensorView& value) {
   std::vector<Indices> positions;
   for (const std::int64_t size : value.shape) positions.push_back(progression(0, size));
   return positions;
@@ -24,13 +24,13 @@ void transpose_operator(Call& call) {
 
 void concat(Call& call) {
   const int axis = checked_axis(call.integer("axis", 1), call.input(0).rank());
-  std::vector<Value> parts(call.inputs.size());
+  std::vector<TensorView> parts(call.inputs.size());
   for (int i = 0; i < parts.size(); ++i) parts[i] = call.input(i);
   call.give(concatenate(call.builder, parts, axis));
 }
 
 void gather_operator(Call& call) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const int axis = checked_axis(call.integer("axis", 0), data.rank());
   const std::int64_t size = data.shape[axis];
   Indices positions;
@@ -56,7 +56,7 @@ Indices slice_positions(std::int64_t start, std::int64_t end, std::int64_t step,
 }
 
 void slice(Call& call) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const Integers starts = call.list("starts", 1).value_or(Integers{});
   const Integers ends = call.list("ends", 2).value_or(Integers{});
   const Integers axes = call.list("axes", 3).value_or(first_axes(starts.size()));
@@ -74,7 +74,7 @@ void slice(Call& call) {
 }
 
 void split(Call& call) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const int axis = checked_axis(call.integer("axis", 0), data.rank());
   const std::int64_t size = data.shape[axis];
   const std::int64_t count = call.node.outputs.size();
@@ -104,7 +104,7 @@ std::int64_t padded_position(std::int64_t position, std::int64_t size, const std
 }
 
 void pad(Call& call) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const Integers pads = call.list("pads", 1).value_or(Integers{});
   const Integers axes = call.list("axes", 3).value_or(first_axes(data.rank()));
   if (pads.size() != 2 * axes.size()) fail("it needs two pads for each axis");
@@ -125,7 +125,7 @@ void pad(Call& call) {
 }
 
 void tile(Call& call) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const Integers repeats = call.integer_input(1);
   if (repeats.size() != data.rank()) fail("it needs one repeat count for each dimension");
   std::vector<Indices> positions;
@@ -145,7 +145,7 @@ std::int64_t block_size(const Call& call) {
 void space_to_depth(Call& call) {
   const std::int64_t block = block_size(call);
   const Shape& old = call.input(0).shape;
-  const Value blocks =
+  const TensorView blocks =
       reshaped(call.input(0), {old[0], old[1], old[2] / block, block, old[3] / block, block});
   call.give(reshaped(transpose(call.builder, blocks, {0, 3, 5, 1, 2, 4}),
                      {old[0], old[1] * block * block, old[2] / block, old[3] / block}));
@@ -156,7 +156,7 @@ void depth_to_space(Call& call) {
   const Shape& old = call.input(0).shape;
   const std::int64_t depth = old[1] / block / block;
   const bool depth_first = call.text("mode", "DCR") == "CRD";
-  const Value blocks =
+  const TensorView blocks =
       reshaped(call.input(0), depth_first ? Shape{old[0], depth, block, block, old[2], old[3]}
                                           : Shape{old[0], block, block, depth, old[2], old[3]});
   const Integers order = depth_first ? Integers{0, 1, 4, 2, 5, 3} : Integers{0, 3, 4, 1, 5, 2};

@@ -20,7 +20,7 @@ const Symbol& Call::symbol(int index) const {
   return *inputs[index];
 }
 
-const Value& Call::input(int index) const {
+const TensorView& Call::input(int index) const {
   const Symbol& found = symbol(index);
   if (found.head != Head::Logits) {
     fail("it computes with the result of Softmax, ArgMax or TopK, which must come last");
@@ -32,7 +32,7 @@ const Value& Call::input(int index) const {
   return found.value;
 }
 
-const Value& Call::constant_input(int index) const {
+const TensorView& Call::constant_input(int index) const {
   if (!builder.is_constant(input(index))) {
     fail("its input '{}' must be constant", printable_name(node.inputs[index]));
   }
@@ -83,7 +83,7 @@ std::optional<Integers> Call::list(const std::string& name, int index) const {
   return has(name) ? std::optional(integers(name, {})) : std::nullopt;
 }
 
-void Call::give_number(Value value, OnnxType type) {
+void Call::give_number(TensorView value, OnnxType type) {
   if (const OnnxElement& element = element_type(type); element.is_integer()) {
     const Range allowed = element.integers();
     if (hull(allowed, builder.bounds(value)) != allowed) {
@@ -99,7 +99,7 @@ int checked_axis(std::int64_t axis, int rank) {
   return axis < 0 ? axis + rank : axis;
 }
 
-Value along_axis(const Value& parameter, const Value& data, int axis) {
+TensorView along_axis(const TensorView& parameter, const TensorView& data, int axis) {
   if (parameter.size() == 1) return reshaped(parameter, {});
   axis = checked_axis(axis, data.rank());
   if (parameter.size() != data.shape[axis]) {

@@ -9,7 +9,7 @@ namespace bnn {
 
 // A named tensor of the graph. The results of a head stay the logits, with the head noted.
 struct Symbol {
-  Value value;
+  TensorView value;
   OnnxType type = OnnxType::Float;
   Head head = Head::Logits;
   bool is_usable = true;  // not so the outputs that we leave out, such as MaxPool's indices
@@ -27,8 +27,8 @@ struct Call {
   bool has_input(int index) const { return index < inputs.size() && inputs[index] != nullptr; }
   const Symbol& symbol(int index) const;
   // Refuses the result of a head, and floats other than float32.
-  const Value& input(int index) const;
-  const Value& constant_input(int index) const;
+  const TensorView& input(int index) const;
+  const TensorView& constant_input(int index) const;
   float scalar_input(int index) const;
   Integers integer_input(int index) const;
 
@@ -47,17 +47,17 @@ struct Call {
   std::optional<Integers> list(const std::string& name, int index) const;
 
   // Adds an output, by default of the first input's type.
-  void give(Value value) { give(std::move(value), symbol(0).type); }
-  void give(Value value, OnnxType type) { outputs.push_back({std::move(value), type}); }
+  void give(TensorView value) { give(std::move(value), symbol(0).type); }
+  void give(TensorView value, OnnxType type) { outputs.push_back({std::move(value), type}); }
   // The same for arithmetic, which on integers must not overflow.
-  void give_number(Value value, OnnxType type);
+  void give_number(TensorView value, OnnxType type);
 };
 
 // Counts a negative axis from the end.
 int checked_axis(std::int64_t axis, int rank);
 
 // A vector or a single value, shaped to broadcast along one axis of `data`.
-Value along_axis(const Value& parameter, const Value& data, int axis);
+TensorView along_axis(const TensorView& parameter, const TensorView& data, int axis);
 
 using Expansion = void (*)(Call&);
 using OperatorTable = std::map<std::string_view, Expansion>;
@@ -70,6 +70,6 @@ OperatorTable head_operators();
 OperatorTable qonnx_operators();
 
 // The product of a computed tensor and a constant matrix, on either side.
-Value matrix_product(ProgramBuilder& builder, const Value& left, const Value& right);
+TensorView matrix_product(ProgramBuilder& builder, const TensorView& left, const TensorView& right);
 
 }  // namespace bnn

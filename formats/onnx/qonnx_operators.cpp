@@ -7,12 +7,12 @@ namespace {
 
 constexpr int kMostThresholds = 255;
 
-Value bipolar(ProgramBuilder& builder, const Value& value) {
-  const Value on = builder.map(Op::LessOrEqual, {builder.scalar(0), value});
+TensorView bipolar(ProgramBuilder& builder, const TensorView& value) {
+  const TensorView on = builder.map(Op::LessOrEqual, {builder.scalar(0), value});
   return builder.map(Op::Where, {on, builder.scalar(1), builder.scalar(-1)});
 }
 
-Value round_by_mode(ProgramBuilder& builder, const Value& value, std::string mode) {
+TensorView round_by_mode(ProgramBuilder& builder, const TensorView& value, std::string mode) {
   for (char& letter : mode) letter = std::toupper(letter);
   if (mode == "ROUND" || mode == "HALF_EVEN") return builder.map(Op::Round, {value});
   if (mode == "CEIL") return builder.map(Op::Ceil, {value});
@@ -22,8 +22,8 @@ Value round_by_mode(ProgramBuilder& builder, const Value& value, std::string mod
     fail("its rounding_mode '{}' is not supported", mode);
   }
   // These round the magnitude. Taking each sign apart keeps it plain that the result never falls.
-  const auto round_positive = [&](const Value& part) {
-    const Value magnitude = builder.map(Op::Max, part, 0);
+  const auto round_positive = [&](const TensorView& part) {
+    const TensorView magnitude = builder.map(Op::Max, part, 0);
     if (mode == "HALF_UP") return builder.map(Op::Floor, {builder.map(Op::Add, magnitude, 0.5F)});
     return builder.map(Op::Ceil, {builder.map(Op::Sub, magnitude, mode == "UP" ? 0 : 0.5F)});
   };
@@ -33,13 +33,13 @@ Value round_by_mode(ProgramBuilder& builder, const Value& value, std::string mod
 
 void integer_quant(Call& call) {
   ProgramBuilder& builder = call.builder;
-  const Value& scale = call.constant_input(1);
-  const Value& zero = call.constant_input(2);
+  const TensorView& scale = call.constant_input(1);
+  const TensorView& zero = call.constant_input(2);
   const float bits = call.scalar_input(3);
   if (bits < 1 || bits > 32) fail("its bit width {} is outside 1 to 32", bits);
   const bool is_signed = call.integer("signed", 1) != 0;
   const float narrowing = call.integer("narrow", 1) != 0 ? 1 : 0;
-  Value level = builder.map(Op::Add, {builder.map(Op::Div, {call.input(0), scale}), zero});
+  TensorView level = builder.map(Op::Add, {builder.map(Op::Div, {call.input(0), scale}), zero});
   if (bits == 1 && is_signed) {
     level = bipolar(builder, level);
   } else {
@@ -59,20 +59,20 @@ void bipolar_quant(Call& call) {
 
 void multi_threshold(Call& call) {
   ProgramBuilder& builder = call.builder;
-  const Value& data = call.input(0);
-  const Value& table = call.constant_input(1);
+  const TensorView& data = call.input(0);
+  const TensorView& table = call.constant_input(1);
   if (table.rank() != 2 || table.size() == 0 || table.shape[1] > kMostThresholds) {
     fail("its thresholds have the shape {}; it needs 1 to {} for each channel",
          shape_label(table.shape), kMostThresholds);
   }
   const int axis = call.text("data_layout", "NCHW").ends_with('C') ? -1 : 1;
-  Value count;
+  TensorView count;
   for (int column = 0; column < table.shape[1]; ++column) {
-    const Value thresholds = along_axis(select_along(builder, table, 1, {column}), data, axis);
-    const Value reached = builder.map(Op::LessOrEqual, {thresholds, data});
+    const TensorView thresholds = along_axis(select_along(builder, table, 1, {column}), data, axis);
+    const TensorView reached = builder.map(Op::LessOrEqual, {thresholds, data});
     count = column == 0 ? reached : builder.map(Op::Add, {count, reached});
   }
-  const Value scaled = builder.map(Op::Mul, count, call.number("out_scale", 1));
+  const TensorView scaled = builder.map(Op::Mul, count, call.number("out_scale", 1));
   call.give(builder.map(Op::Add, scaled, call.number("out_bias", 0)), OnnxType::Float);
 }
 
@@ -81,8 +81,8 @@ void xnor_popcount(Call& call) {
   const auto signs = [&](int index) {
     return builder.map(Op::Sub, builder.map(Op::Mul, call.input(index), 2), 1);
   };
-  const Value left = signs(0);
-  const Value product = matrix_product(builder, left, signs(1));
+  const TensorView left = signs(0);
+  const TensorView product = matrix_product(builder, left, signs(1));
   call.give(builder.map(Op::Mul, builder.map(Op::Add, product, left.shape.back()), 0.5F),
             OnnxType::Float);
 }

@@ -5,7 +5,7 @@
 namespace bnn {
 namespace {
 
-Value swap_last_axes(ProgramBuilder& builder, const Value& value) {
+TensorView swap_last_axes(ProgramBuilder& builder, const TensorView& value) {
   if (value.rank() < 2) return value;
   const Indices axes = progression(0, value.rank());
   Integers order(axes.begin(), axes.end());
@@ -14,8 +14,8 @@ Value swap_last_axes(ProgramBuilder& builder, const Value& value) {
 }
 
 // Applies each row of `weights` to the last axis of `data`.
-Value dense(ProgramBuilder& builder, const Value& data, const Value& weights,
-            SumInstruction sum = {}) {
+TensorView dense(ProgramBuilder& builder, const TensorView& data, const TensorView& weights,
+                 SumInstruction sum = {}) {
   if (data.rank() == 0 || weights.rank() == 0 || data.shape.back() != weights.shape.back()) {
     fail("its data of shape {} does not fit weight rows of shape {}", shape_label(data.shape),
          shape_label(weights.shape));
@@ -34,8 +34,8 @@ Value dense(ProgramBuilder& builder, const Value& data, const Value& weights,
   return builder.sum(data, weights, std::move(sum), shape);
 }
 
-std::vector<float> bias_magnitudes(ProgramBuilder& builder, const Value& bias, std::int64_t rows,
-                                   float factor) {
+std::vector<float> bias_magnitudes(ProgramBuilder& builder, const TensorView& bias,
+                                   std::int64_t rows, float factor) {
   std::vector<float> magnitudes(rows, builder.bounds(bias).magnitude());
   if (builder.is_constant(bias) && bias.size() == rows && bias.rank() > 0 &&
       bias.shape.back() == rows) {
@@ -51,20 +51,20 @@ void gemm(Call& call) {
   const auto operand = [&](int index, bool swapped) {
     return swapped ? swap_last_axes(builder, call.input(index)) : call.input(index);
   };
-  Value data = operand(0, call.integer("transA", 0) != 0);
-  Value weights = operand(1, call.integer("transB", 0) == 0);
+  TensorView data = operand(0, call.integer("transA", 0) != 0);
+  TensorView weights = operand(1, call.integer("transB", 0) == 0);
   const bool weights_first = !builder.is_constant(weights);
   if (weights_first) std::swap(data, weights);
   const float alpha = call.number("alpha", 1);
   const float beta = call.number("beta", 1);
   SumInstruction sum{.is_rescaled = spread_of({&alpha, 1}).width() > 1};
   if (call.has_input(2) && alpha != 0) {
-    const Value& bias = call.constant_input(2);
+    const TensorView& bias = call.constant_input(2);
     sum.bias_magnitudes =
         bias_magnitudes(builder, weights_first ? reshaped(bias, {bias.size(), 1}) : bias,
                         weights.shape[0], beta / alpha);
   }
-  Value result = dense(builder, data, weights, std::move(sum));
+  TensorView result = dense(builder, data, weights, std::move(sum));
   if (weights_first) result = swap_last_axes(builder, result);
   if (alpha != 1) result = builder.map(Op::Mul, result, alpha);
   if (call.has_input(2)) {
@@ -96,7 +96,7 @@ void place_window(const Call& call, Window& window, std::int64_t size, std::int6
 }
 
 std::vector<Window> read_windows(const Call& call, const Shape& kernel) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const std::size_t rank = kernel.size();
   const Integers strides = call.integers("strides", Integers(rank, 1));
   const Integers dilations = call.integers("dilations", Integers(rank, 1));
@@ -127,8 +127,8 @@ Shape windowed_shape(std::int64_t batch, std::int64_t channels,
 
 void convolution(Call& call) {
   ProgramBuilder& builder = call.builder;
-  const Value& data = call.input(0);
-  const Value& weights = call.input(1);
+  const TensorView& data = call.input(0);
+  const TensorView& weights = call.input(1);
   const std::int64_t groups = call.integer("group", 1);
   if (weights.rank() < 3 || data.rank() != weights.rank() || groups < 1 || data.shape[0] != 1 ||
       weights.shape[0] % groups != 0 || weights.shape[1] * groups != data.shape[1]) {
@@ -141,7 +141,7 @@ void convolution(Call& call) {
   if (call.has_input(2)) {
     sum.bias_magnitudes = bias_magnitudes(builder, call.constant_input(2), weights.shape[0], 1);
   }
-  const Value result =
+  const TensorView result =
       builder.sum(data, weights, std::move(sum), windowed_shape(1, weights.shape[0], windows));
   call.give(call.has_input(2) ? builder.map(Op::Add, {result, along_axis(call.input(2), result, 1)})
                               : result);
@@ -149,20 +149,20 @@ void convolution(Call& call) {
 
 // The elements that each output of a pool or a reduction combines.
 struct Pooling {
-  Value data;
+  TensorView data;
   Patches patches;
   Shape shape;
 };
 
 Pooling window_pooling(Call& call) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   const auto windows = read_windows(call, call.integers("kernel_shape", {}));
   return {data, window_patches(call.builder, data.shape, windows, data.shape[1]),
           windowed_shape(data.shape[0], data.shape[1], windows)};
 }
 
 Pooling axis_pooling(Call& call, const std::vector<bool>& reduced, bool keep) {
-  const Value& data = call.input(0);
+  const TensorView& data = call.input(0);
   Integers order;
   Shape shape;
   int length = 1;
@@ -175,7 +175,7 @@ Pooling axis_pooling(Call& call, const std::vector<bool>& reduced, bool keep) {
     order.push_back(axis);
     length *= data.shape[axis];
   }
-  const Value moved = transpose(call.builder, data, order);
+  const TensorView moved = transpose(call.builder, data, order);
   return {moved, row_patches(call.builder, moved, length), shape};
 }
 
@@ -197,7 +197,7 @@ void give_maximum(Call& call, Pooling pool) {
   call.give(call.builder.maximum(pool.data, std::move(pool.patches), pool.shape));
 }
 
-Value total(ProgramBuilder& builder, const Pooling& pool) {
+TensorView total(ProgramBuilder& builder, const Pooling& pool) {
   const int fan_in = pool.patches.fan_in;
   return builder.sum(pool.data, builder.constant({fan_in}, std::vector<float>(fan_in, 1)),
                      {.patches = pool.patches}, pool.shape);
@@ -206,7 +206,7 @@ Value total(ProgramBuilder& builder, const Pooling& pool) {
 void give_mean(Call& call, const Pooling& pool) {
   const bool counts_padding = call.integer("count_include_pad", 0) != 0;
   if (call.symbol(0).type != OnnxType::Float) fail("it is supported on float32 only");
-  const Value sums = total(call.builder, pool);
+  const TensorView sums = total(call.builder, pool);
   std::vector<float> counts(pool.patches.count(), pool.patches.fan_in);
   for (int patch = 0; patch < counts.size(); ++patch) {
     const auto cells = pool.patches.at(patch);
@@ -221,7 +221,7 @@ void give_mean(Call& call, const Pooling& pool) {
 
 void reduce_minimum(Call& call) {
   Pooling pool = reduction(call);
-  const Value negated = call.builder.map(Op::Mul, pool.data, -1);
+  const TensorView negated = call.builder.map(Op::Mul, pool.data, -1);
   call.give(call.builder.map(
       Op::Mul, call.builder.maximum(negated, std::move(pool.patches), pool.shape), -1));
 }
@@ -237,10 +237,11 @@ void reduce_product(Call& call) {
 
 }  // namespace
 
-Value matrix_product(ProgramBuilder& builder, const Value& left, const Value& right) {
-  const Value columns = swap_last_axes(builder, right);
+TensorView matrix_product(ProgramBuilder& builder, const TensorView& left,
+                          const TensorView& right) {
+  const TensorView columns = swap_last_axes(builder, right);
   if (builder.is_constant(right)) return dense(builder, left, columns);
-  const Value product = dense(builder, columns, left);
+  const TensorView product = dense(builder, columns, left);
   return left.rank() > 1 && right.rank() > 1 ? swap_last_axes(builder, product) : product;
 }
 

@@ -167,7 +167,7 @@ Graph translate(OnnxDocument document) {
   }
   const Symbol& output = main_output(document, symbols);
   const Shape& shape = output.value.shape;
-  const Value sample = builder.input();
+  const TensorView sample = builder.input();
   if (shape.size() > 1 && sample.rank() > 1 && shape[0] > 1 && shape[0] == sample.shape[0] &&
       sample.shape.back() > 1) {
     fail("the batch size is fixed at {}; export the model with a batch size of 1 or a symbolic one",

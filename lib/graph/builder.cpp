@@ -28,7 +28,7 @@ std::string shape_label(const Shape& shape) {
   return "(" + text + ")";
 }
 
-Value reshaped(const Value& value, Shape shape) {
+TensorView reshaped(const TensorView& value, Shape shape) {
   if (element_count(shape) != value.size()) {
     fail("a tensor of shape {} cannot take the shape {}", shape_label(value.shape),
          shape_label(shape));
@@ -67,7 +67,7 @@ int ProgramBuilder::reserve(const Shape& shape) {
   return count;
 }
 
-Value ProgramBuilder::add_tensor(Shape shape, Tensor tensor) {
+TensorView ProgramBuilder::add_tensor(Shape shape, Tensor tensor) {
   tensor.size = element_count(shape);
   invariant(!tensor.is_constant || tensor.values.size() == tensor.size);
   program_.tensors.push_back(std::move(tensor));
@@ -75,29 +75,29 @@ Value ProgramBuilder::add_tensor(Shape shape, Tensor tensor) {
   return {static_cast<TensorId>(program_.tensors.size() - 1), std::move(shape)};
 }
 
-Value ProgramBuilder::parameter(Shape shape, std::vector<float> values, bool is_integer) {
+TensorView ProgramBuilder::parameter(Shape shape, std::vector<float> values, bool is_integer) {
   allowance_ += kElementsPerParameter * values.size();
   return add_tensor(std::move(shape),
                     {.is_constant = true, .is_quantized = is_integer, .values = std::move(values)});
 }
 
-Value ProgramBuilder::constant(Shape shape, std::vector<float> values) {
+TensorView ProgramBuilder::constant(Shape shape, std::vector<float> values) {
   return add_tensor(std::move(shape), {.is_constant = true, .values = std::move(values)});
 }
 
-std::span<const float> ProgramBuilder::values(const Value& value) const {
+std::span<const float> ProgramBuilder::values(const TensorView& value) const {
   invariant(is_constant(value));
   return program_.tensors[value.tensor].values;
 }
 
-Range ProgramBuilder::bounds(const Value& value) const {
+Range ProgramBuilder::bounds(const TensorView& value) const {
   if (!is_constant(value)) return computed_[value.tensor].bounds;
   if (value.size() == 0) return {};
   const auto [low, high] = std::minmax_element(values(value).begin(), values(value).end());
   return {*low, *high};
 }
 
-void ProgramBuilder::require_numbers(const Value& value, bool allow_infinite) const {
+void ProgramBuilder::require_numbers(const TensorView& value, bool allow_infinite) const {
   if (!is_constant(value)) return;
   const float largest = spread_of(values(value)).largest;
   if (std::isnan(largest) || (std::isinf(largest) && !allow_infinite)) {
@@ -106,12 +106,12 @@ void ProgramBuilder::require_numbers(const Value& value, bool allow_infinite) co
   }
 }
 
-Value ProgramBuilder::emit(Instruction instruction, Shape shape, Range bounds) {
+TensorView ProgramBuilder::emit(Instruction instruction, Shape shape, Range bounds) {
   const int size = reserve(shape);
   const auto* map = std::get_if<MapInstruction>(&instruction.action);
   Tensor result{.is_constant = true, .is_quantized = map != nullptr && map->op >= Op::Floor};
   std::vector<std::span<const float>> operands;
-  for (const Operand& operand : instruction.operands) {
+  for (const TensorRead& operand : instruction.operands) {
     const Tensor& tensor = program_.tensors[operand.tensor];
     result.is_constant &= tensor.is_constant;
     result.is_quantized |= tensor.is_quantized;
@@ -122,7 +122,7 @@ Value ProgramBuilder::emit(Instruction instruction, Shape shape, Range bounds) {
     result.values = execute(instruction, operands, size);
     return add_tensor(std::move(shape), std::move(result));
   }
-  Value value = add_tensor(std::move(shape), {});
+  TensorView value = add_tensor(std::move(shape), {});
   computed_[value.tensor] = {bounds, static_cast<int>(program_.instructions.size())};
   instruction.origin = origin_;
   instruction.output = value.tensor;
@@ -131,7 +131,7 @@ Value ProgramBuilder::emit(Instruction instruction, Shape shape, Range bounds) {
 }
 
 // An operand that varies along one run of dimensions is read in place; any other is expanded.
-Operand ProgramBuilder::broadcast(const Value& value, const Shape& shape) {
+TensorRead ProgramBuilder::broadcast(const TensorView& value, const Shape& shape) {
   Shape own = value.shape;
   own.insert(own.begin(), shape.size() - own.size(), 1);
   int repeat = 1;
@@ -139,7 +139,8 @@ Operand ProgramBuilder::broadcast(const Value& value, const Shape& shape) {
   for (; axis >= 0 && own[axis] == 1; --axis) repeat *= shape[axis];
   while (axis >= 0 && own[axis] == shape[axis]) --axis;
   while (axis >= 0 && own[axis] == 1) --axis;
-  return axis < 0 ? Operand{value.tensor, repeat} : Operand{expand(*this, value, shape).tensor, 1};
+  return axis < 0 ? TensorRead{value.tensor, repeat}
+                  : TensorRead{expand(*this, value, shape).tensor, 1};
 }
 
 const Instruction* ProgramBuilder::producer(TensorId tensor, Op op) const {
@@ -149,7 +150,7 @@ const Instruction* ProgramBuilder::producer(TensorId tensor, Op op) const {
   return map != nullptr && map->op == op ? &instruction : nullptr;
 }
 
-bool ProgramBuilder::ends_straight_through(Op op, const std::vector<Operand>& operands) const {
+bool ProgramBuilder::ends_straight_through(Op op, const std::vector<TensorRead>& operands) const {
   // Whether operand `inner` is an `inner_op` whose operand `place` is our other operand.
   const auto cancels = [&](int inner, Op inner_op, int place) {
     const Instruction* first = producer(operands[inner].tensor, inner_op);
@@ -162,16 +163,16 @@ bool ProgramBuilder::ends_straight_through(Op op, const std::vector<Operand>& op
   return op == Op::Sub && (cancels(0, Op::Add, 0) || cancels(0, Op::Add, 1));
 }
 
-Value ProgramBuilder::map(Op op, std::vector<Value> operands) {
+TensorView ProgramBuilder::map(Op op, std::vector<TensorView> operands) {
   Shape shape;
-  for (const Value& operand : operands) {
+  for (const TensorView& operand : operands) {
     require_numbers(operand,
                     op == Op::Min || op == Op::Max || op == Op::Less || op == Op::LessOrEqual);
     shape = broadcast_shape(shape, operand.shape);
   }
   if (element_count(shape) == 0) return constant(shape, {});
   const bool folds = std::all_of(operands.begin(), operands.end(),
-                                 [&](const Value& operand) { return is_constant(operand); });
+                                 [&](const TensorView& operand) { return is_constant(operand); });
   Instruction instruction;
   std::array<Range, 3> ranges;
   for (int i = 0; i < operands.size(); ++i) {
@@ -182,12 +183,13 @@ Value ProgramBuilder::map(Op op, std::vector<Value> operands) {
   return emit(std::move(instruction), shape, compute_defined(op, ranges[0], ranges[1], ranges[2]));
 }
 
-Value ProgramBuilder::gather(const std::vector<Value>& sources, Indices indices, Shape shape) {
+TensorView ProgramBuilder::gather(const std::vector<TensorView>& sources, Indices indices,
+                                  Shape shape) {
   Instruction instruction{.action = GatherInstruction{std::move(indices)}};
   const bool folds = std::all_of(sources.begin(), sources.end(),
-                                 [&](const Value& source) { return is_constant(source); });
+                                 [&](const TensorView& source) { return is_constant(source); });
   Range all{kInfinity, -kInfinity};
-  for (const Value& source : sources) {
+  for (const TensorView& source : sources) {
     instruction.operands.push_back({source.tensor});
     if (folds) continue;
     require_numbers(source, true);
@@ -196,8 +198,8 @@ Value ProgramBuilder::gather(const std::vector<Value>& sources, Indices indices,
   return emit(std::move(instruction), std::move(shape), all);
 }
 
-Value ProgramBuilder::sum(const Value& input, const Value& weights, SumInstruction sum,
-                          Shape shape) {
+TensorView ProgramBuilder::sum(const TensorView& input, const TensorView& weights,
+                               SumInstruction sum, Shape shape) {
   if (!is_constant(weights)) fail("its weights depend on the input; they must be constant");
   const int fan_in = sum.patches.fan_in;
   if (weights.size() == 0 || element_count(shape) == 0) fail("it has an empty operand");
@@ -219,7 +221,7 @@ Value ProgramBuilder::sum(const Value& input, const Value& weights, SumInstructi
               std::move(shape), kAllFloats);
 }
 
-Value ProgramBuilder::maximum(const Value& input, Patches patches, Shape shape) {
+TensorView ProgramBuilder::maximum(const TensorView& input, Patches patches, Shape shape) {
   if (patches.cells.empty()) fail("it has an empty operand");
   for (int patch = 0; patch < patches.count(); ++patch) {
     const auto cells = patches.at(patch);
@@ -238,7 +240,7 @@ void ProgramBuilder::drop_unneeded() {
   for (auto instruction = instructions.rbegin(); instruction != instructions.rend();
        ++instruction) {
     if (!needed[instruction->output]) continue;
-    for (const Operand& operand : instruction->operands) needed[operand.tensor] = true;
+    for (const TensorRead& operand : instruction->operands) needed[operand.tensor] = true;
   }
   std::erase_if(instructions,
                 [&](const Instruction& instruction) { return !needed[instruction.output]; });
@@ -247,7 +249,7 @@ void ProgramBuilder::drop_unneeded() {
   }
 }
 
-Graph ProgramBuilder::finish(const Value& logits, Head head) && {
+Graph ProgramBuilder::finish(const TensorView& logits, Head head) && {
   if (logits.size() == 0) fail("the output is empty");
   require_numbers(logits, false);
   program_.logits = logits.tensor;

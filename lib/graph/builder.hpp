@@ -18,7 +18,7 @@ int element_count(const Shape& shape);
 std::string shape_label(const Shape& shape);
 
 // A tensor, seen in some shape.
-struct Value {
+struct TensorView {
   TensorId tensor = 0;
   Shape shape;
 
@@ -26,7 +26,7 @@ struct Value {
   int size() const { return element_count(shape); }
 };
 
-Value reshaped(const Value& value, Shape shape);
+TensorView reshaped(const TensorView& value, Shape shape);
 Shape broadcast_shape(const Shape& a, const Shape& b);
 
 class ProgramBuilder {
@@ -34,39 +34,42 @@ class ProgramBuilder {
   // `integers` holds the values of an input type other than float.
   ProgramBuilder(Shape input_shape, std::optional<Range> integers);
 
-  Value input() const { return {kInputTensor, input_shape_}; }
+  TensorView input() const { return {kInputTensor, input_shape_}; }
   // Names the instructions that follow.
   void begin(Origin origin) { origin_ = std::move(origin); }
   // Counts a table against the limits before it is allocated, and returns its size.
   int reserve(const Shape& shape);
 
   // A constant that the model's file holds.
-  Value parameter(Shape shape, std::vector<float> values, bool is_integer);
-  Value constant(Shape shape, std::vector<float> values);
-  Value scalar(float value) { return constant({}, {value}); }
+  TensorView parameter(Shape shape, std::vector<float> values, bool is_integer);
+  TensorView constant(Shape shape, std::vector<float> values);
+  TensorView scalar(float value) { return constant({}, {value}); }
 
   // The operands broadcast as in NumPy.
-  Value map(Op op, std::vector<Value> operands);
-  Value map(Op op, const Value& a, float b) { return map(op, {a, scalar(b)}); }
-  Value gather(const std::vector<Value>& sources, Indices indices, Shape shape);
-  Value sum(const Value& input, const Value& weights, SumInstruction sum, Shape shape);
-  Value maximum(const Value& input, Patches patches, Shape shape);
+  TensorView map(Op op, std::vector<TensorView> operands);
+  TensorView map(Op op, const TensorView& a, float b) { return map(op, {a, scalar(b)}); }
+  TensorView gather(const std::vector<TensorView>& sources, Indices indices, Shape shape);
+  TensorView sum(const TensorView& input, const TensorView& weights, SumInstruction sum,
+                 Shape shape);
+  TensorView maximum(const TensorView& input, Patches patches, Shape shape);
 
-  bool is_constant(const Value& value) const { return program_.tensors[value.tensor].is_constant; }
+  bool is_constant(const TensorView& value) const {
+    return program_.tensors[value.tensor].is_constant;
+  }
   // Of a constant.
-  std::span<const float> values(const Value& value) const;
+  std::span<const float> values(const TensorView& value) const;
   // Holds every element, whatever the input.
-  Range bounds(const Value& value) const;
+  Range bounds(const TensorView& value) const;
 
-  Graph finish(const Value& logits, Head head) &&;
+  Graph finish(const TensorView& logits, Head head) &&;
 
  private:
-  Value add_tensor(Shape shape, Tensor tensor);
-  Value emit(Instruction instruction, Shape shape, Range bounds);
-  Operand broadcast(const Value& value, const Shape& shape);
-  void require_numbers(const Value& value, bool allow_infinite) const;
+  TensorView add_tensor(Shape shape, Tensor tensor);
+  TensorView emit(Instruction instruction, Shape shape, Range bounds);
+  TensorRead broadcast(const TensorView& value, const Shape& shape);
+  void require_numbers(const TensorView& value, bool allow_infinite) const;
   const Instruction* producer(TensorId tensor, Op op) const;
-  bool ends_straight_through(Op op, const std::vector<Operand>& operands) const;
+  bool ends_straight_through(Op op, const std::vector<TensorRead>& operands) const;
   void drop_unneeded();
 
   struct Computed {

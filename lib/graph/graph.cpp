@@ -52,7 +52,7 @@ Inference run(const Graph& graph, std::span<const float> input) {
   std::vector<std::span<const float>> operands;
   for (const Instruction& instruction : program.instructions) {
     operands.clear();
-    for (const Operand& operand : instruction.operands) {
+    for (const TensorRead& operand : instruction.operands) {
       operands.emplace_back(values(operand.tensor));
     }
     computed[instruction.output] =
@@ -67,8 +67,9 @@ bool sums_raw_inputs(const Graph& graph) {
   raw[kInputTensor] = true;
   for (const Instruction& instruction : program.instructions) {
     const auto& operands = instruction.operands;
-    const bool reads_raw = std::any_of(operands.begin(), operands.end(),
-                                       [&](const Operand& operand) { return raw[operand.tensor]; });
+    const bool reads_raw =
+        std::any_of(operands.begin(), operands.end(),
+                    [&](const TensorRead& operand) { return raw[operand.tensor]; });
     if (reads_raw && std::holds_alternative<SumInstruction>(instruction.action)) return true;
     const auto* map = std::get_if<MapInstruction>(&instruction.action);
     const bool steps = map != nullptr && (is_step(map->op) || map->is_straight_through);

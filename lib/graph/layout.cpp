@@ -29,9 +29,9 @@ Indices combine_offsets(const std::vector<Indices>& offsets) {
   return indices;
 }
 
-Value gather_offsets(ProgramBuilder& builder, const Value& value,
-                     const std::vector<Indices>& offsets,
-                     const std::optional<Value>& fill = std::nullopt) {
+TensorView gather_offsets(ProgramBuilder& builder, const TensorView& value,
+                          const std::vector<Indices>& offsets,
+                          const std::optional<TensorView>& fill = std::nullopt) {
   Shape shape;
   for (const Indices& along : offsets) shape.push_back(along.size());
   const int size = value.size();
@@ -53,8 +53,8 @@ Indices progression(std::int64_t start, std::int64_t count, std::int64_t step) {
   return positions;
 }
 
-Value select(ProgramBuilder& builder, const Value& value, const std::vector<Indices>& positions,
-             const std::optional<Value>& fill) {
+TensorView select(ProgramBuilder& builder, const TensorView& value,
+                  const std::vector<Indices>& positions, const std::optional<TensorView>& fill) {
   const Shape strides = strides_of(value.shape);
   std::vector<Indices> offsets = positions;
   for (int axis = 0; axis < value.rank(); ++axis) {
@@ -68,15 +68,16 @@ Value select(ProgramBuilder& builder, const Value& value, const std::vector<Indi
   return gather_offsets(builder, value, offsets, fill);
 }
 
-Value select_along(ProgramBuilder& builder, const Value& value, int axis, Indices positions) {
+TensorView select_along(ProgramBuilder& builder, const TensorView& value, int axis,
+                        Indices positions) {
   std::vector<Indices> all;
   for (const std::int64_t size : value.shape) all.push_back(progression(0, size));
   all[axis] = std::move(positions);
   return select(builder, value, all);
 }
 
-Value transpose(ProgramBuilder& builder, const Value& value,
-                const std::vector<std::int64_t>& order) {
+TensorView transpose(ProgramBuilder& builder, const TensorView& value,
+                     const std::vector<std::int64_t>& order) {
   const Indices axes = progression(0, value.rank());
   if (!std::is_permutation(order.begin(), order.end(), axes.begin(), axes.end())) {
     fail("its order of dimensions is no permutation for the shape {}", shape_label(value.shape));
@@ -89,7 +90,7 @@ Value transpose(ProgramBuilder& builder, const Value& value,
   return gather_offsets(builder, value, offsets);
 }
 
-Value expand(ProgramBuilder& builder, const Value& value, const Shape& shape) {
+TensorView expand(ProgramBuilder& builder, const TensorView& value, const Shape& shape) {
   const Shape target = broadcast_shape(value.shape, shape);
   if (element_count(target) == 0) return builder.constant(target, {});
   Shape own = value.shape;
@@ -101,10 +102,10 @@ Value expand(ProgramBuilder& builder, const Value& value, const Shape& shape) {
   return select(builder, reshaped(value, own), positions);
 }
 
-Value concatenate(ProgramBuilder& builder, const std::vector<Value>& parts, int axis) {
+TensorView concatenate(ProgramBuilder& builder, const std::vector<TensorView>& parts, int axis) {
   Shape shape = parts[0].shape;
   shape[axis] = 0;
-  for (const Value& part : parts) {
+  for (const TensorView& part : parts) {
     Shape others = part.shape;
     if (others.size() == shape.size()) others[axis] = shape[axis];
     if (others != shape) {
@@ -119,7 +120,7 @@ Value concatenate(ProgramBuilder& builder, const std::vector<Value>& parts, int 
   Indices indices(size);
   int source = 0;
   int start = 0;  // of the part in each block
-  for (const Value& part : parts) {
+  for (const TensorView& part : parts) {
     const int length = part.size() / blocks;
     for (int i = 0; i < length * blocks; ++i) {
       indices[i / length * (size / blocks) + start + i % length] = source++;
@@ -161,7 +162,7 @@ Patches window_patches(ProgramBuilder& builder, const Shape& shape,
   return patches;
 }
 
-Patches row_patches(ProgramBuilder& builder, const Value& value, int length) {
+Patches row_patches(ProgramBuilder& builder, const TensorView& value, int length) {
   if (value.size() == 0) fail("it has an empty operand");
   return {length, progression(0, builder.reserve(value.shape))};
 }

@@ -6,16 +6,18 @@
 namespace bnn {
 
 // For each dimension, the positions to take along it. kNoCell takes the scalar `fill`.
-Value select(ProgramBuilder& builder, const Value& value, const std::vector<Indices>& positions,
-             const std::optional<Value>& fill = std::nullopt);
-Value select_along(ProgramBuilder& builder, const Value& value, int axis, Indices positions);
+TensorView select(ProgramBuilder& builder, const TensorView& value,
+                  const std::vector<Indices>& positions,
+                  const std::optional<TensorView>& fill = std::nullopt);
+TensorView select_along(ProgramBuilder& builder, const TensorView& value, int axis,
+                        Indices positions);
 // The positions start, start + step, ...
 Indices progression(std::int64_t start, std::int64_t count, std::int64_t step = 1);
 
-Value transpose(ProgramBuilder& builder, const Value& value,
-                const std::vector<std::int64_t>& order);
-Value expand(ProgramBuilder& builder, const Value& value, const Shape& shape);
-Value concatenate(ProgramBuilder& builder, const std::vector<Value>& parts, int axis);
+TensorView transpose(ProgramBuilder& builder, const TensorView& value,
+                     const std::vector<std::int64_t>& order);
+TensorView expand(ProgramBuilder& builder, const TensorView& value, const Shape& shape);
+TensorView concatenate(ProgramBuilder& builder, const std::vector<TensorView>& parts, int axis);
 
 // A sliding window along one dimension.
 struct Window {
@@ -31,6 +33,6 @@ Patches window_patches(ProgramBuilder& builder, const Shape& shape,
                        const std::vector<Window>& windows, int groups);
 
 // One patch for each run of `length` elements.
-Patches row_patches(ProgramBuilder& builder, const Value& value, int length);
+Patches row_patches(ProgramBuilder& builder, const TensorView& value, int length);
 
 }  // namespace bnn

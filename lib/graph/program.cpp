@@ -32,8 +32,8 @@ void broadcast_block(Floats values, int repeat, int start, std::span<float> bloc
   }
 }
 
-std::vector<float> run_map(Op op, std::span<const Operand> layout, std::span<const Floats> operands,
-                           int size) {
+std::vector<float> run_map(Op op, std::span<const TensorRead> layout,
+                           std::span<const Floats> operands, int size) {
   constexpr int kBlock = 1024;
   static constexpr auto kBlocks = map_blocks(std::make_index_sequence<kOpCount>());
   std::vector<float> result(size);

@@ -28,7 +28,7 @@ struct Tensor {
 };
 
 // Element i of a Map reads the operand's element (i / repeat) % size.
-struct Operand {
+struct TensorRead {
   TensorId tensor = 0;
   int repeat = 1;
 };
@@ -90,7 +90,7 @@ struct Origin {
 
 struct Instruction {
   Origin origin;
-  std::vector<Operand> operands;
+  std::vector<TensorRead> operands;
   TensorId output = 0;
   std::variant<MapInstruction, GatherInstruction, SumInstruction, MaxInstruction> action;
 };

@@ -14,11 +14,11 @@ struct Table {
   bool negated = false;
 };
 
-void bound_rounding(Score& score, Curve& curve, const Axis& axis, Widen widen) {
+void bound_rounding(Score& score, Transfer& transfer, const Axis& axis, Widen widen) {
   for (std::int64_t sum = axis.reach.low; sum <= axis.reach.high; sum += axis.stride) {
     const Range x =
         axis.possible ? axis.possible(sum) : range_between(axis.exact(sum), axis.exact(sum));
-    const Range logit = curve.actual(x, widen);
+    const Range logit = transfer.actual(x, widen);
     if (!std::isfinite(logit.magnitude())) fail("rounding can make an output NaN or infinite");
     score.least.push_back(logit.low);
     score.most.push_back(logit.high);
@@ -26,17 +26,17 @@ void bound_rounding(Score& score, Curve& curve, const Axis& axis, Widen widen) {
   if (score.least == score.exact && score.most == score.exact) score.least = score.most = {};
 }
 
-Table tabulate(Curve& curve, const Axis& axis, Widen widen) {
+Table tabulate(Transfer& transfer, const Axis& axis, Widen widen) {
   Table table{{axis.reach.low, axis.stride}};
   Score& score = table.score;
   score.exact.reserve((axis.reach.size() - 1) / axis.stride + 1);
   for (std::int64_t sum = axis.reach.low; sum <= axis.reach.high; sum += axis.stride) {
     const float x = axis.exact(sum);
-    const float logit = curve.actual({x, x}, Widen::Nothing).low;
+    const float logit = transfer.actual({x, x}, Widen::Nothing).low;
     if (!std::isfinite(logit)) fail("an output can be NaN or infinite");
     score.exact.push_back(logit);
   }
-  if (axis.possible || widen != Widen::Nothing) bound_rounding(score, curve, axis, widen);
+  if (axis.possible || widen != Widen::Nothing) bound_rounding(score, transfer, axis, widen);
   table.negated = score.exact.back() < score.exact.front();
   if (table.negated) {
     score.lowest_sum = -axis.reach.high;
@@ -116,9 +116,10 @@ class HeadMaker {
       fail("the outputs take over {} values; give the last layer's inputs one scale and few levels",
            kMostScoreEntries);
     }
-    Curve curve(lowering_.functions, logit.function, lowering_.effort);
+    Transfer transfer(lowering_.functions, logit.function, lowering_.effort);
     const bool widens = lowering_.knife_edges == KnifeEdges::All;
-    Table table = tabulate(curve, logit.scale.axis(), widens ? Widen::Everything : Widen::Nothing);
+    Table table =
+        tabulate(transfer, logit.scale.axis(), widens ? Widen::Everything : Widen::Nothing);
     lowering_.network.scores.push_back(std::move(table.score));
     return table.negated;
   }

@@ -19,7 +19,7 @@ class SymbolicRun {
   void run() {
     std::vector<const Instruction*> last_reader(tensors_.size());
     for (const Instruction& instruction : program_.instructions) {
-      for (const Operand& operand : instruction.operands)
+      for (const TensorRead& operand : instruction.operands)
         last_reader[operand.tensor] = &instruction;
     }
     tensors_[kInputTensor] = add_stage({{"input", "input"}}, program_.tensors[kInputTensor].size);
@@ -29,7 +29,7 @@ class SymbolicRun {
         place = instruction.origin.label();
         tensors_[instruction.output] = std::visit(
             [&](const auto& action) { return apply(instruction, action); }, instruction.action);
-        for (const Operand& operand : instruction.operands) {
+        for (const TensorRead& operand : instruction.operands) {
           if (last_reader[operand.tensor] == &instruction) tensors_[operand.tensor] = Elements();
         }
       }
@@ -68,7 +68,7 @@ class SymbolicRun {
     std::vector<Functions::Operands> operands(
         results.size(), {Functions::kZero, Functions::kZero, Functions::kZero});
     for (int place = 0; place < instruction.operands.size(); ++place) {
-      const Operand& operand = instruction.operands[place];
+      const TensorRead& operand = instruction.operands[place];
       const Elements& source = elements(operand.tensor);
       for (std::size_t i = 0, next = 0; i < results.size();
            next = next + 1 < source.size() ? next + 1 : 0) {
@@ -103,7 +103,7 @@ class SymbolicRun {
   Elements apply(const Instruction& instruction, const GatherInstruction& gather) {
     std::vector<std::span<const Element>> operands;
     operands.reserve(instruction.operands.size());
-    for (const Operand& operand : instruction.operands)
+    for (const TensorRead& operand : instruction.operands)
       operands.emplace_back(elements(operand.tensor));
     return gather_elements<Element>(gather.indices, operands);
   }

@@ -25,9 +25,9 @@ int StairFinder::find(const Element& element) try {
 }
 
 Stairs StairFinder::search(FunctionId function, const Axis& axis, int most_treads) {
-  Curve curve(lowering_.functions, function, lowering_.effort);
+  Transfer transfer(lowering_.functions, function, lowering_.effort);
   const bool widens = lowering_.knife_edges == KnifeEdges::All;
-  return find_stairs(curve, axis, widens ? Widen::BeforeSteps : Widen::Nothing, most_treads);
+  return find_stairs(transfer, axis, widens ? Widen::BeforeSteps : Widen::Nothing, most_treads);
 }
 
 int StairFinder::find_for_input(const Element& element) {

@@ -10,8 +10,8 @@ namespace {
 
 class StairSearch {
  public:
-  StairSearch(Curve& curve, const Axis& axis, Widen widen, int most_treads)
-      : curve_(curve), axis_(axis), widen_(widen), most_treads_(most_treads) {}
+  StairSearch(Transfer& transfer, const Axis& axis, Widen widen, int most_treads)
+      : transfer_(transfer), axis_(axis), widen_(widen), most_treads_(most_treads) {}
 
   Stairs run() && {
     stairs_.reach = axis_.reach;
@@ -35,14 +35,14 @@ class StairSearch {
   }
 
   Range possible(std::int64_t first, std::int64_t last) {
-    return curve_.ideal(possible_floats(first, last), widen_);
+    return transfer_.ideal(possible_floats(first, last), widen_);
   }
 
   void search(std::int64_t first, std::int64_t last) {
     if (++visits_ > 4 * std::int64_t{most_treads_} + (1 << 22)) {
       fail("its steps cannot be located; use a plainer activation, such as Sign");
     }
-    const Range exact = curve_.ideal(exact_floats(first, last), Widen::Nothing);
+    const Range exact = transfer_.ideal(exact_floats(first, last), Widen::Nothing);
     if (exact.is_point()) {
       const bool in_doubt = axis_.possible || widen_ != Widen::Nothing;
       const Range all = in_doubt ? possible(first, last) : exact;
@@ -57,7 +57,8 @@ class StairSearch {
   }
 
   void add(const Stairs::Tread& tread, std::int64_t last) {
-    if (!tread.possible.is_point() || curve_.has_straight_through()) add_outcomes(tread.from, last);
+    if (!tread.possible.is_point() || transfer_.has_straight_through())
+      add_outcomes(tread.from, last);
     auto& treads = stairs_.treads;
     if (!treads.empty() && treads.back().exact == tread.exact &&
         treads.back().possible == tread.possible) {
@@ -74,7 +75,7 @@ class StairSearch {
 
   // Finds the levels that only rounding can reach, such as the 0 of Sign.
   void add_outcomes(std::int64_t first, std::int64_t last) {
-    for (const auto& [ideal, actual] : curve_.outcomes(possible_floats(first, last), widen_)) {
+    for (const auto& [ideal, actual] : transfer_.outcomes(possible_floats(first, last), widen_)) {
       if (!ideal.is_point() || actual.is_undefined()) {
         fail("it passes on the rounding error of its sum; it must end in Sign or a quantizer");
       }
@@ -84,7 +85,7 @@ class StairSearch {
     }
   }
 
-  Curve& curve_;
+  Transfer& transfer_;
   const Axis& axis_;
   Widen widen_;
   int most_treads_;
@@ -147,8 +148,8 @@ bool Stairs::has_knife_edge() const {
                      [](const Tread& tread) { return !tread.possible.is_point(); });
 }
 
-Stairs find_stairs(Curve& curve, const Axis& axis, Widen widen, int most_treads) {
-  return StairSearch(curve, axis, widen, most_treads).run();
+Stairs find_stairs(Transfer& transfer, const Axis& axis, Widen widen, int most_treads) {
+  return StairSearch(transfer, axis, widen, most_treads).run();
 }
 
 Activation to_activation(const Stairs& stairs, std::span<const std::int64_t> values) {

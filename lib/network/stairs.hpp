@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "lib/network/curve.hpp"
 #include "lib/network/network.hpp"
+#include "lib/network/transfer.hpp"
 
 namespace bnn {
 
@@ -35,7 +35,7 @@ struct Stairs {
 };
 
 // Refuses a function that changes more than `most_treads` times, or that is no step function.
-Stairs find_stairs(Curve& curve, const Axis& axis, Widen widen, int most_treads);
+Stairs find_stairs(Transfer& transfer, const Axis& axis, Widen widen, int most_treads);
 
 // `values` holds the integer that stands for each level.
 Activation to_activation(const Stairs& stairs, std::span<const std::int64_t> values);

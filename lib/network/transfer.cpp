@@ -1,4 +1,4 @@
-#include "lib/network/curve.hpp"
+#include "lib/network/transfer.hpp"
 
 #include "lib/base/error.hpp"
 #include "lib/graph/exact_sum.hpp"
@@ -55,7 +55,7 @@ void Effort::spend(std::int64_t operations) {
   if (left_ < 0) fail("finding its steps takes too long; use a plainer activation, such as Sign");
 }
 
-Curve::Curve(const Functions& functions, FunctionId id, Effort& effort) : effort_(effort) {
+Transfer::Transfer(const Functions& functions, FunctionId id, Effort& effort) : effort_(effort) {
   const std::vector<FunctionId> parts = functions.parts(id);
   const auto slot_of = [&](FunctionId part) -> int {
     return std::lower_bound(parts.begin(), parts.end(), part) - parts.begin();
@@ -85,7 +85,8 @@ Curve::Curve(const Functions& functions, FunctionId id, Effort& effort) : effort
   }
 }
 
-Range Curve::evaluate_node(const Node& node, Widen widen, const std::vector<Range>& slots) const {
+Range Transfer::evaluate_node(const Node& node, Widen widen,
+                              const std::vector<Range>& slots) const {
   if (node.through) {
     const Range step = slots[node.through.step];
     const Range x = slots[node.through.x];
@@ -101,14 +102,14 @@ Range Curve::evaluate_node(const Node& node, Widen widen, const std::vector<Rang
   return widens && is_rounded(node.op) ? widened(node.op, a, b, c, result) : result;
 }
 
-Range Curve::evaluate(Range x, Widen widen, std::vector<Range>& slots) {
+Range Transfer::evaluate(Range x, Widen widen, std::vector<Range>& slots) {
   effort_.spend(nodes_.size() + 4);
   slots[0] = x;
   for (const Node& node : nodes_) slots[node.slot] = evaluate_node(node, widen, slots);
   return slots.back();
 }
 
-void Curve::branch(std::size_t first, Widen widen, std::vector<Outcome>& found) {
+void Transfer::branch(std::size_t first, Widen widen, std::vector<Outcome>& found) {
   effort_.spend(2 * (nodes_.size() - first));
   for (std::size_t index = first; index < nodes_.size(); ++index) {
     const Node& node = nodes_[index];
@@ -128,7 +129,7 @@ void Curve::branch(std::size_t first, Widen widen, std::vector<Outcome>& found) 
   found.push_back({ideal_.back(), actual_.back()});
 }
 
-std::vector<Curve::Outcome> Curve::outcomes(Range x, Widen widen) {
+std::vector<Transfer::Outcome> Transfer::outcomes(Range x, Widen widen) {
   const Outcome whole{ideal(x, widen), actual(x, widen)};
   if (whole.ideal.is_point()) return {whole};
   std::vector<Outcome> found;

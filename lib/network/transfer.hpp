@@ -1,4 +1,4 @@
-// One function, laid out for evaluation on ranges of its variable.
+// A transfer function, laid out for evaluation on ranges of its variable.
 #pragma once
 
 #include "lib/network/functions.hpp"
@@ -17,9 +17,9 @@ class Effort {
   std::int64_t left_ = 1'000'000'000;
 };
 
-class Curve {
+class Transfer {
  public:
-  Curve(const Functions& functions, FunctionId id, Effort& effort);
+  Transfer(const Functions& functions, FunctionId id, Effort& effort);
 
   // Holds the result for every x in the range, and is exact on a point when nothing is widened.
   Range actual(Range x, Widen widen) { return evaluate(x, widen, actual_); }
