@@ -34,8 +34,9 @@ With other tools, in the folder that the archive unpacks to:
 )";
 
 constexpr std::string_view kReadmeProof =
-    R"(* formula.cnf is unsatisfiable. proof.lrat is binary LRAT; either of these checks it:
+    R"(* formula.cnf is unsatisfiable. proof.lrat is binary LRAT; a verified checker reads it:
     cake_lpr formula.cnf proof.lrat
+  So does this one, unless the proof has RAT steps, as some solvers' proofs do:
     lrat-trim formula.cnf proof.lrat
 )";
 

@@ -129,9 +129,8 @@ std::pair<std::shared_ptr<const Model>, ModelSource> load_model(const JsonField&
     loaded.inputs.push_back(path.parent_path() / side_file.path);
   }
   InputDomain domain = read_domain(field["domain"], onnx.graph.input_count);
-  return {
-      std::make_shared<Model>(lower(std::move(onnx.graph), std::move(domain), loaded.knife_edges)),
-      std::move(onnx.source)};
+  auto model = std::make_shared<Model>(lower_onnx(onnx, std::move(domain), loaded.knife_edges));
+  return {std::move(model), std::move(onnx.source)};
 }
 
 }  // namespace

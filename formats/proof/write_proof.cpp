@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cadical.hpp>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 
@@ -81,17 +82,23 @@ bool refute_with_solver(ClauseLists lists, proof::ClauseId last_id, int conflict
   return true;
 }
 
+std::string size_text(double bytes) {
+  const double megabytes = bytes / kMegabyte;
+  return megabytes < 1e7 ? fmt::format("{:.0f} MB", std::ceil(megabytes))
+                         : fmt::format("{:.1e} MB", std::min(megabytes, 1e300));
+}
+
 [[noreturn]] void refuse_size(const proof::EnumerationProof& plan, const ProofOptions& options) {
-  const double megabytes = plan.estimated_bytes() / kMegabyte;
-  const std::string size = megabytes > options.most_megabytes
-                               ? fmt::format(
-                                     "would take an estimated {:.3g} MB or more, over the limit of "
-                                     "{} MB (--max-proof-mb)",
-                                     megabytes, options.most_megabytes)
-                               : "has too many cases";
-  fail("a proof by enumeration of {} free bits {}, and CaDiCaL found none {}; narrow the query{}",
-       plan.free_variables(), size, options.persistent ? "within that size" : "in a short try",
-       options.persistent ? "" : ", or let it go on with --engine sat");
+  const bool is_estimated = plan.estimated_bytes() > kMegabyte * options.most_megabytes;
+  fail(
+      "a proof by enumeration of {} free bits {} the limit of {} MB (--max-proof-mb), and CaDiCaL "
+      "found none {}; narrow the query{}",
+      plan.free_variables(),
+      is_estimated ? fmt::format("would take an estimated {} or more, over",
+                                 size_text(plan.estimated_bytes()))
+                   : "has too many cases to plan within",
+      options.most_megabytes, options.persistent ? "within that size" : "in a short try",
+      options.persistent ? "" : ", or let it go on with --engine sat");
 }
 
 }  // namespace

@@ -6,6 +6,11 @@
 #include <set>
 
 namespace bnn::proof {
+namespace {
+
+constexpr std::size_t kMostFreeVariables = 5000;  // the splits recurse this deep
+
+}  // namespace
 
 CaseSplit::CaseSplit(const Circuit& circuit, const Stage& first_stage)
     : circuit_(circuit),
@@ -46,14 +51,33 @@ const Lemma* CaseSplit::ruled_out(const Cube& cube, int depth) const {
   return nullptr;
 }
 
+// Under a budget, by counting the assignments of each cost, one choice after another.
 std::optional<double> CaseSplit::count() const {
-  if (circuit_.budget) return std::nullopt;
-  double product = std::pow(2.0, circuit_.legend.edges.size());
+  constexpr std::int64_t kMostWork = 3'000'000;
+  if (circuit_.budget && circuit_.pairs) return std::nullopt;
+  std::map<std::int64_t, double> by_cost = {{0, std::pow(2.0, circuit_.legend.edges.size())}};
+  std::int64_t work = 0;
   for (const Choice& choice : circuit_.legend.choices) {
-    const auto variables = static_cast<double>(choice.variables.size());
-    product *= choice.coding == Choice::Coding::Order ? variables + 1 : std::pow(2.0, variables);
+    if (!circuit_.budget) {
+      const auto bits = static_cast<double>(choice.variables.size());
+      by_cost[0] *= choice.coding == Choice::Coding::Order ? bits + 1 : std::pow(2.0, bits);
+      continue;
+    }
+    work += choice.state_count() * std::ssize(by_cost);
+    if (work > kMostWork) return std::nullopt;
+    std::map<std::int64_t, double> next;
+    for (std::int64_t state = 0; state < choice.state_count(); ++state) {
+      const std::int64_t change = choice.cell(state).nearest(choice.origin) - choice.origin;
+      for (const auto& [cost, ways] : by_cost) {
+        const auto total = combine_costs(circuit_.norm, cost, change_cost(circuit_.norm, change));
+        if (total <= circuit_.budget->limit) next[total] += ways;
+      }
+    }
+    by_cost = std::move(next);
   }
-  return product;
+  double all = 0;
+  for (const auto& entry : by_cost) all += entry.second;
+  return all;
 }
 
 struct CaseSplit::Lister {
@@ -62,7 +86,9 @@ struct CaseSplit::Lister {
   Cube cube;
   Assignment assignment;
   std::vector<Cube> cases;
-  std::int64_t visits_left = 1 << 28;  // dead ends are not cases, but take time too
+  // Dead ends are not cases, but take time too.
+  std::int64_t visits_left =
+      std::min<std::int64_t>(1 << 28, (most + 2) * 4 * (split.variables_.size() + 1));
 
   bool gave_up() const { return cases.size() > most || visits_left < 0; }
 
@@ -95,11 +121,12 @@ struct CaseSplit::Lister {
   }
 };
 
-std::optional<std::vector<Cube>> CaseSplit::list(std::size_t most) const {
+CaseSplit::Cases CaseSplit::list(std::size_t most) const {
+  if (variables_.size() > kMostFreeVariables) return {};
   Lister lister{*this, most, Cube(variables_.size())};
   lister.visit(0, 0);
-  if (lister.gave_up()) return std::nullopt;
-  return std::move(lister.cases);
+  const bool complete = !lister.gave_up();
+  return {std::move(lister.cases), complete};
 }
 
 struct CaseSplit::Resolver {

@@ -21,12 +21,16 @@ class CaseSplit {
  public:
   CaseSplit(const Circuit& circuit, const Stage& first_stage);
 
-  // The number of cases, where it is known without listing them: when there is no budget.
+  // About how many cases there are, where that is quicker to tell than to list them.
   std::optional<double> count() const;
 
+  struct Cases {
+    std::vector<Cube> cubes;
+    bool complete = false;
+  };
   // The assignments that are within the budget and that no clause on the free variables alone
-  // rules out, in lexicographic order. Nothing if there are more than `most`.
-  std::optional<std::vector<Cube>> list(std::size_t most) const;
+  // rules out, in lexicographic order. It stops once there are more than `most`.
+  Cases list(std::size_t most) const;
 
   // Given the lemma of each listed case, derives the empty clause. Where the budget left gaps
   // between the cases, it gives the lemmas that remain instead.

@@ -164,6 +164,7 @@ bool DratTrimmer::explain_resolvents(const Entry& entry) {
   }
   std::vector<Index>& partners = core_with_[entry.pivot ^ 1];
   std::erase_if(partners, [&](Index index) { return !entries_[index].active; });
+  std::sort(partners.begin(), partners.end());  // some checkers expect them in order
   for (const Index partner : std::vector(partners)) {
     std::vector<Code> resolvent(lemma.begin(), lemma.end());
     for (const Code code : solver_.codes(entries_[partner].clause)) {

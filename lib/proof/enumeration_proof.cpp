@@ -13,9 +13,8 @@
 namespace bnn::proof {
 namespace {
 
-// Past these, the planning itself would take too much memory or stack.
+// Past this, the planning itself would take too much memory.
 constexpr std::size_t kMostCases = std::size_t{1} << 22;
-constexpr std::size_t kMostFreeVariables = 5000;
 constexpr std::size_t kLeastClausesForThreads = 10'000;
 
 using CubeNumbers = std::unordered_map<Cube, std::int32_t, Cube::Hash>;
@@ -89,14 +88,17 @@ EnumerationProof::EnumerationProof(const Circuit& circuit, const EncodedCircuit&
 
 // The first stage's share of the proof alone shows how many cases are too many.
 std::optional<std::vector<Cube>> EnumerationProof::list_cases(double most_bytes) {
-  Cube all_false(free_variables());
-  for (Var var; var.number < free_variables(); ++var.number) all_false.toggle(~Lit(var));
-  const double bytes_each = bytes_per_pattern(stages_.front(), {&all_false, 1}, formula_.last_id());
-  const double most_cases = std::min<double>(kMostCases, 2 * most_bytes / bytes_each);
-  const std::optional<double> count = split_.count();
-  bytes_ = bytes_each * count.value_or(most_cases);
-  if (count.value_or(0) > most_cases || free_variables() > kMostFreeVariables) return std::nullopt;
-  return split_.list(static_cast<std::size_t>(most_cases));
+  CaseSplit::Cases cases = split_.list(kLanes);
+  if (!cases.complete) {
+    const double bytes_each = bytes_per_pattern(stages_.front(), cases.cubes, formula_.last_id());
+    const double most_cases =
+        std::min<double>(kMostCases, 2 * most_bytes / std::max(bytes_each, 1.0));
+    const double count = split_.count().value_or(0);
+    bytes_ = bytes_each * count;
+    if (count <= most_cases) cases = split_.list(static_cast<std::size_t>(most_cases));
+  }
+  if (!cases.complete) return std::nullopt;
+  return std::move(cases.cubes);
 }
 
 bool EnumerationProof::plan(double most_bytes) {

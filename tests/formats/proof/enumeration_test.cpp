@@ -71,7 +71,7 @@ TEST(OwnProofs, RefuteTheWrittenFormulaForEveryPropertyAndEncoding) {
   EXPECT_GT(under_budgets, 15);
 }
 
-// No x has both at least half and under half of `width` sums reach their bounds.
+// Counted forward, under half of `width` neurons fire; counted backward, at least half.
 Circuit contradictory_layers(int inputs, int width) {
   Circuit circuit;
   auto weights = std::make_shared<Weights>(Weights{width, inputs});
@@ -90,12 +90,13 @@ Circuit contradictory_layers(int inputs, int width) {
     first.gates.push_back({Var{++circuit.variable_count}, row, 1});
     second.inputs.push_back({Lit(first.gates.back().out)});
   }
-  second.gates = {{Var{circuit.variable_count + 1}, 0, width / 2},
-                  {Var{circuit.variable_count + 2}, 0, width / 2 + 1}};
-  circuit.variable_count += 2;
+  Block third = second;
+  std::reverse(third.inputs.begin(), third.inputs.end());
+  second.gates = {{Var{++circuit.variable_count}, 0, width / 2}};
+  third.gates = {{Var{++circuit.variable_count}, 0, width / 2}};
   circuit.constraints = {~Lit(second.gates[0].out)};
-  circuit.goal = Lit(second.gates[1].out);
-  circuit.blocks = {first, second};
+  circuit.goal = Lit(third.gates[0].out);
+  circuit.blocks = {first, second, third};
   return circuit;
 }
 
@@ -112,9 +113,12 @@ TEST(OwnProofs, ComeFromTheSolverWhereEnumerationIsOutOfReach) {
 TEST(OwnProofs, AreRefusedPastTheLimitBeforeTheFirstByte) {
   StringSink lrat;
   EXPECT_THAT(
-      [&] { write_proof(contradictory_layers(20, 800), {.most_megabytes = 0}, lrat); },
+      [&] {
+        write_proof(contradictory_layers(20, 800),
+                    {.encoding = Encoding::Adder, .most_megabytes = 0}, lrat);
+      },
       testing::ThrowsMessage<Error>(testing::HasSubstr("20 free bits would take an estimated")));
-  EXPECT_EQ(lrat.text, "");
+  EXPECT_EQ(lrat.text.size(), 0);
 }
 
 TEST(OwnProofs, StopWhenAsked) {
