@@ -49,7 +49,7 @@ std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circu
       if (options.external_solver) return std::make_unique<External>(circuit, options);
       return embedded_sat(circuit, options.encoding, options.seed);
     case Engine::Ceg:
-      return counterexample_guided(circuit, options.encoding, options.split_layer);
+      return counterexample_guided(circuit, options.encoding, options.split_layer, options.seed);
     case Engine::Auto:
       break;
   }

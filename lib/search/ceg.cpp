@@ -11,6 +11,7 @@ extern "C" {
 
 #include "lib/search/clause_feed.hpp"
 #include "lib/search/engines.hpp"
+#include "lib/search/random.hpp"
 #include "lib/search/sliced_circuit.hpp"
 
 namespace bnn::search {
@@ -50,6 +51,7 @@ class Pico {
  public:
   std::optional<Finding> load(const Circuit& circuit, Encoding encoding,
                               std::span<const Var> inputs, const Stop& stop) {
+    picosat_set_plain(get(), 1);  // probing costs far more than it finds here, and ignores a stop
     picosat_adjust(get(), circuit.variable_count);
     for (const Var var : inputs) picosat_set_more_important_lit(get(), var.number);
     return feed_clauses(circuit, encoding, stop, [&](int lit) { picosat_add(get(), lit); });
@@ -72,6 +74,7 @@ class Pico {
     picosat_add(get(), 0);
   }
 
+  void prefer(Lit lit) { picosat_set_default_phase_lit(get(), lit.dimacs(), 1); }
   bool holds(Var var) { return picosat_deref(get(), var.number) > 0; }
 
  private:
@@ -82,8 +85,13 @@ class Pico {
 
 class Ceg : public Decider {
  public:
-  Ceg(std::shared_ptr<const Circuit> circuit, Encoding encoding, int split_layer)
-      : circuit_(std::move(circuit)), encoding_(encoding), split_layer_(split_layer) {}
+  Ceg(std::shared_ptr<const Circuit> circuit, Encoding encoding, int split_layer,
+      std::uint64_t seed)
+      : circuit_(std::move(circuit)),
+        inputs_(free_variables(circuit_->legend)),
+        encoding_(encoding),
+        split_layer_(split_layer),
+        random_(seed, 0) {}
 
   Finding advance(Effort effort, int /*threads*/, const Stop& stop) override {
     if (!loaded_) {
@@ -91,6 +99,8 @@ class Ceg : public Decider {
     }
     const Effort per_round = 50'000 + 2'000 * weight_count(*circuit_);
     for (credit_ += effort; credit_ > 0 && !stop(); credit_ -= per_round) {
+      // Left to its saved phases, the generator would never leave one corner of the region.
+      for (const Var var : inputs_) generator_.prefer(Lit(var) ^ random_.chance(0.5));
       const int proposal = generator_.solve({}, -1, stop);
       if (proposal == PICOSAT_UNSATISFIABLE) return {Finding::Kind::Refuted, "ceg"};
       if (proposal != PICOSAT_SATISFIABLE) break;
@@ -113,15 +123,16 @@ class Ceg : public Decider {
     loaded_ = true;
     const Halves halves = cut_after(*circuit_, split_layer_);
     cut_.assign(halves.cut.begin(), halves.cut.end());
-    std::optional<Finding> ended =
-        generator_.load(halves.generator, encoding_, free_variables(circuit_->legend), stop);
+    std::optional<Finding> ended = generator_.load(halves.generator, encoding_, inputs_, stop);
     return ended ? ended : verifier_.load(halves.verifier, encoding_, cut_, stop);
   }
 
   // Drops stretches of the core while the verifier still refutes it with little search. Each
-  // failure halves the stretch, so the calls stay few.
+  // failure halves the stretch, so the calls stay few, and while it gains nothing it pauses.
   void shrink(std::vector<int>& core, const Stop& stop) {
     constexpr int kDecisions = 64;
+    if (--rounds_to_skip_ >= 0) return;
+    const std::size_t before = core.size();
     std::size_t stretch = std::min(2 * last_drop_, core.size());
     last_drop_ = 1;
     while (stretch > 0 && !stop()) {
@@ -136,23 +147,30 @@ class Ceg : public Decider {
         stretch /= 2;
       }
     }
+    constexpr int kLongestPause = 64;
+    pause_ = core.size() < before ? 0 : std::min(2 * pause_ + 1, kLongestPause);
+    rounds_to_skip_ = pause_;
   }
 
   std::shared_ptr<const Circuit> circuit_;
+  std::vector<Var> inputs_;
   Encoding encoding_;
   int split_layer_;
+  Random random_;
   bool loaded_ = false;
   Pico generator_, verifier_;
   std::vector<Var> cut_;
   std::size_t last_drop_ = 1;
+  int pause_ = 0, rounds_to_skip_ = 0;
   Effort credit_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Decider> counterexample_guided(std::shared_ptr<const Circuit> circuit,
-                                               Encoding encoding, int split_layer) {
-  return std::make_unique<Ceg>(std::move(circuit), encoding, split_layer);
+                                               Encoding encoding, int split_layer,
+                                               std::uint64_t seed) {
+  return std::make_unique<Ceg>(std::move(circuit), encoding, split_layer, seed);
 }
 
 }  // namespace bnn::search

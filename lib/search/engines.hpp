@@ -19,7 +19,8 @@ std::unique_ptr<Decider> embedded_sat(std::shared_ptr<const Circuit> circuit, En
                                       std::uint64_t seed);
 
 std::unique_ptr<Decider> counterexample_guided(std::shared_ptr<const Circuit> circuit,
-                                               Encoding encoding, int split_layer);
+                                               Encoding encoding, int split_layer,
+                                               std::uint64_t seed);
 
 // Search, enumeration and SAT, in shares that follow from the size of the region.
 std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit, Encoding encoding,
