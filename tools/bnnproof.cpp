@@ -3,8 +3,8 @@
 #include "formats/archive/pack.hpp"
 #include "formats/cli/program.hpp"
 #include "formats/io/input.hpp"
-#include "formats/io/progress.hpp"
 #include "formats/proof/check_proof.hpp"
+#include "formats/proof/terminal_monitor.hpp"
 #include "formats/report/interpret.hpp"
 
 namespace bnn {
@@ -38,8 +38,11 @@ ExitCode run_pack(const Arguments& arguments) {
   inputs.insert(inputs.end(), {proof, solution});
   refuse_overwriting({&output, 1}, inputs);
   OutputFile file(output);
+  const Answer answer = read_solution(map, solution, !proof.empty());
+  ProgressBar bar("checking the proof");
   const std::string claim =
-      pack_archive(map, read_solution(map, solution, !proof.empty()), {proof}, file);
+      pack_archive(map, answer, {.proof_file = proof, .monitor = terminal_monitor(bar)}, file);
+  bar.clear();
   file.commit();
   if (output != "-") write_file("-", "checked and packed: " + claim + "\n");
   return ExitCode::Success;
@@ -59,12 +62,15 @@ ExitCode run_check(const Arguments& arguments) {
     return ExitCode::Success;
   }
   InputFile file(arguments.positional[0]);
+  ProgressBar bar("checking");
   const bool rederived = check_archive(
       [&](std::span<char> buffer) { return file.read(buffer); },
       arguments.integer("max-mb", 1, 1'000'000'000).value_or(kDefaultArchiveMegabytes),
-      [](std::string_view link, const std::string& finding) {
+      [&](std::string_view link, const std::string& finding) {
+        bar.clear();
         write_file("-", fmt::format("{:<9} {}\n", link, finding));
-      });
+      },
+      terminal_monitor(bar));
   return rederived ? ExitCode::Success : ExitCode::NotRederived;
 }
 

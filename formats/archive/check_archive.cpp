@@ -65,11 +65,16 @@ InputValue stored_value(const InputDomain& domain, int input, double number) {
 
 class ArchiveChecker {
  public:
-  explicit ArchiveChecker(const LinkReport& report) : report_(report) {}
+  ArchiveChecker(const LinkReport& report, const proof::Monitor& monitor)
+      : report_(report), monitor_(monitor) {}
 
-  bool check(ByteSource tar, std::int64_t most_megabytes) {
+  bool check(const ByteSource& tar, std::int64_t most_megabytes) {
+    const ByteSource watched = [&](std::span<char> buffer) {
+      monitor_.fail_if_stopped();
+      return tar(buffer);
+    };
     link("members", [&] {
-      names_ = extract_tar(std::move(tar), folder_.path(), most_megabytes * 1'000'000);
+      names_ = extract_tar(watched, folder_.path(), most_megabytes * 1'000'000);
       return fmt::format("{} files, all inside the archive", names_.size());
     });
     link("hashes", [&] { return check_hashes(); });
@@ -98,6 +103,7 @@ class ArchiveChecker {
     try {
       finding = check();
     } catch (const Error& error) {
+      monitor_.fail_if_stopped();
       // Members are known to the user by their own names.
       std::string message = error.what();
       const std::string prefix = folder_.path().string() + "/";
@@ -114,7 +120,16 @@ class ArchiveChecker {
     return folder_.path() / name;
   }
 
-  Scanner scanner_of(const std::string& name) const { return {name, stored_bytes(path_of(name))}; }
+  Scanner scanner_of(const std::string& name) const {
+    const auto size = static_cast<double>(fs::file_size(path_of(name)) + 1);
+    return {name, [this, size, bytes = stored_bytes(path_of(name)),
+                   done = 0.0](std::span<char> buffer) mutable {
+              monitor_.report(done / size);
+              const std::size_t count = bytes(buffer);
+              done += static_cast<double>(count);
+              return count;
+            }};
+  }
 
   std::string check_hashes() {
     hashes_ = parse_sums(read_file(path_of(member::kSums), kLargestNote));
@@ -222,6 +237,7 @@ class ArchiveChecker {
   }
 
   const LinkReport& report_;
+  const proof::Monitor& monitor_;
   TemporaryFolder folder_;
   MemberNames names_;
   std::map<std::string, std::string> hashes_;
@@ -231,8 +247,9 @@ class ArchiveChecker {
 
 }  // namespace
 
-bool check_archive(ByteSource tar, std::int64_t most_megabytes, const LinkReport& report) {
-  return ArchiveChecker(report).check(std::move(tar), most_megabytes);
+bool check_archive(const ByteSource& tar, std::int64_t most_megabytes, const LinkReport& report,
+                   const proof::Monitor& monitor) {
+  return ArchiveChecker(report, monitor).check(tar, most_megabytes);
 }
 
 LoadedQuery load_stored_query(const fs::path& folder) {

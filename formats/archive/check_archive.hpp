@@ -8,6 +8,7 @@
 
 #include "formats/archive/manifest.hpp"
 #include "formats/query/loaded_query.hpp"
+#include "lib/proof/monitor.hpp"
 
 namespace bnn {
 
@@ -18,7 +19,8 @@ using LinkReport = std::function<void(std::string_view link, const std::string& 
 
 // Takes the unpacked tar stream, and fails with the name of the first link that does not hold.
 // False if all hold but the formula, which is from another encoder and could only be sampled.
-bool check_archive(ByteSource tar, std::int64_t most_megabytes, const LinkReport& report);
+bool check_archive(const ByteSource& tar, std::int64_t most_megabytes, const LinkReport& report,
+                   const proof::Monitor& monitor = {});
 
 // The query that the spec and the models in an unpacked archive give.
 LoadedQuery load_stored_query(const std::filesystem::path& folder);

@@ -3,7 +3,6 @@
 #include "formats/archive/check_archive.hpp"
 #include "formats/archive/manifest.hpp"
 #include "formats/io/input.hpp"
-#include "formats/io/progress.hpp"
 #include "formats/io/temporary.hpp"
 #include "formats/proof/check_claim.hpp"
 #include "formats/query/standalone.hpp"
@@ -72,12 +71,10 @@ void stage_proof(const Circuit& circuit, const PackOptions& options, Staging& st
     write_proof(circuit, binary, file);
     file.commit();
     Scanner written("our own proof", stored_bytes(path));
-    check_proof(formula, written, {.lrat = options.proof_copy, .style = options.prove->style});
+    check_proof(formula, written, {options.proof_copy, options.prove->style, options.monitor});
   } else {
-    ProgressBar bar("checking the proof");
     Scanner given = Scanner::of_file(options.proof_file);
-    check_proof(formula, given,
-                {.lrat = &file, .monitor = {.on_progress = [&](double done) { bar.show(done); }}});
+    check_proof(formula, given, {.lrat = &file, .monitor = options.monitor});
     file.commit();
   }
 }
@@ -148,6 +145,7 @@ std::string write_certificates(const LoadedQuery& loaded, const Answer& answer,
   if (!paths.archive.empty()) {
     PackOptions pack{.proof_copy = proof ? &*proof : nullptr};
     if (refutes) pack.prove = options;
+    pack.monitor = options.monitor;
     pack_archive({.loaded = loaded, .formula = {.encoding = options.encoding}}, answer, pack,
                  archive.emplace(paths.archive));
     archive->finish();

@@ -1,7 +1,7 @@
 #include "formats/proof/check_claim.hpp"
 
-#include "formats/io/progress.hpp"
 #include "formats/io/temporary.hpp"
+#include "formats/proof/terminal_monitor.hpp"
 #include "lib/property/compile.hpp"
 
 namespace bnn {
@@ -45,22 +45,24 @@ void check_claim(const VariableMap& map, const std::filesystem::path& proof, Ans
   if (answer.verdict != Verdict::Unsat && !cheaper) return;
   const Circuit circuit =
       compile(decision_query(query, answer, cheaper), {.simplify = map.simplify});
+  ProgressBar bar("checking the proof");
+  const CheckOptions options{.monitor = terminal_monitor(bar)};
   const TemporaryFolder folder;
   recompile_cnf(circuit, map, folder.path() / "formula.cnf");
   Scanner formula_text = Scanner::of_file(folder.path() / "formula.cnf");
   Scanner proof_text = Scanner::of_file(proof);
-  ProgressBar bar("checking the proof");
-  const std::string summary = check_proof(
-      formula_text, proof_text, {.monitor = {.on_progress = [&](double done) { bar.show(done); }}});
+  const std::string summary = check_proof(formula_text, proof_text, options);
   answer.source += "; its proof was checked (" + summary + ")";
-  answer.note = circuit.legend.incomplete_because;
-  if (answer.note.empty()) {
-    answer.checked = true;
-    if (cheaper) answer.verdict = Verdict::Optimum;
-    if (cheaper) answer.lower_bound = answer.replay.cost;
-  } else {
+  if (!circuit.legend.incomplete_because.empty()) {
     answer.verdict = cheaper ? Verdict::Sat : Verdict::Unknown;
+    answer.note = circuit.legend.incomplete_because;
+    return;
   }
+  answer.checked = true;
+  if (!cheaper) return;
+  answer.verdict = Verdict::Optimum;
+  answer.lower_bound = answer.replay.cost;
+  answer.note.clear();  // it could only be a doubt about the optimum
 }
 
 }  // namespace bnn

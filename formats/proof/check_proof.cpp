@@ -11,7 +11,10 @@ namespace {
 
 // Passes on what the checker has accepted, up to the empty clause.
 struct CheckedSteps final : proof::LratSink {
+  explicit CheckedSteps(const proof::Monitor& monitor) : monitor(monitor) {}
+
   void derive(proof::ClauseId id, proof::Literals lemma, proof::ClauseIds hints) override {
+    monitor.fail_if_stopped();
     const bool copies = copy && !checker.refuted();
     checker.derive(id, lemma, hints);
     if (copies) copy->derive(id, lemma, hints);
@@ -22,6 +25,7 @@ struct CheckedSteps final : proof::LratSink {
     if (copy && !checker.refuted()) copy->erase(ids);
   }
 
+  const proof::Monitor& monitor;
   proof::LratChecker checker;
   std::optional<LratWriter> copy;
 };
@@ -31,7 +35,7 @@ struct CheckedSteps final : proof::LratSink {
 std::string check_proof(Scanner& formula, Scanner& proof, const CheckOptions& options) {
   DimacsReader reader(formula);
   const ProofFormat format = detect_proof_format(proof, reader.clauses());
-  CheckedSteps steps;
+  CheckedSteps steps(options.monitor);
   proof::DratTrimmer trimmer;
   proof::ClauseId last_id = 0;
   for (std::vector<std::int32_t> clause; reader.next(clause);) {

@@ -61,7 +61,7 @@ bool solve_into(const std::filesystem::path& drat, ClauseLists lists, int confli
   if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) {
     fail("{}: cannot write the solver's proof; is the disk full?", drat.string());
   }
-  options.monitor.report(0);
+  options.monitor.fail_if_stopped();
   if (outcome == 10) fail("the formula is satisfiable, so it has no proof");
   return outcome == 20;
 }

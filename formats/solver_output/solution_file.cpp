@@ -53,8 +53,12 @@ void read_column(Scanner& scanner, PrintedModel& model) {
   finish_line(scanner);
 }
 
-void read_scip(std::string_view status, Scanner& scanner, SolverOutput& output) {
+void read_scip(std::string status, Scanner& scanner, SolverOutput& output) {
   output.source = "SCIP";
+  while (!status.starts_with("solution status:") && !status.starts_with("SCIP Status :")) {
+    if (scanner.skip_space() == Scanner::kEnd) scanner.refuse("SCIP's log ends without a status");
+    status = rest_of_line(scanner);
+  }
   if (mentions(status, "optimal solution found")) output.claim = Claim::Optimum;
   if (mentions(status, "infeasible")) output.claim = Claim::Unsatisfiable;
   while (!output.model && scanner.skip_space() != Scanner::kEnd) {
@@ -173,8 +177,8 @@ bool read_named_solution(std::string_view line, Scanner& scanner, SolverOutput& 
     // CBC's log has lines like a solution file's first, but about the linear relaxation.
     fail("{}: this is the solver's log; pass the solution file that it writes", scanner.name());
   }
-  if (line.starts_with("solution status:") || line.starts_with("SCIP Status :")) {
-    read_scip(line, scanner, output);
+  if (line.starts_with("solution status:") || line.starts_with("SCIP ")) {
+    read_scip(std::string(line), scanner, output);
   } else if (mentions(line, " - objective value ")) {
     read_cbc(line, scanner, output);
   } else if (line == "Model status") {

@@ -127,7 +127,7 @@ std::vector<Cube> EnumerationProof::advance(std::size_t stage) {
   std::vector<Cube> distinct;
   CubeNumbers numbers;
   const auto take = [&](const std::vector<std::optional<Cube>>& outputs, std::size_t) {
-    monitor_.report(0);
+    monitor_.fail_if_stopped();
     for (const std::optional<Cube>& cube : outputs) {
       patterns.next.push_back(cube ? numbers.try_emplace(*cube, distinct.size()).first->second
                                    : -1);

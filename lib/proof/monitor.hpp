@@ -12,8 +12,11 @@ struct Monitor {
   std::function<void(double fraction)> on_progress;
 
   bool stopped() const { return stop && stop(); }
+  void fail_if_stopped() const {
+    if (stopped()) fail("stopped by the time limit or an interrupt");
+  }
   void report(double fraction) const {
-    if (stopped()) fail("the time limit or an interrupt came before the proof was complete");
+    fail_if_stopped();
     if (on_progress) on_progress(fraction);
   }
 };

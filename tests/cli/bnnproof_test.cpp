@@ -113,6 +113,15 @@ TEST_F(BnnProof, ArchivesEveryProperty) {
   }
 }
 
+TEST_F(BnnProof, HoldsTheModelsSideFiles) {
+  expect_status(20,
+                "bnnsolve external.onnx --image images.npy --index 0 --epsilon 6 --archive a.tar");
+  expect_status(0, "rm external.*; bnnproof check a.tar");
+  expect_broken(
+      "query",
+      rehashed("head -c 4 /dev/zero | dd of=model/external.data conv=notrunc status=none"));
+}
+
 TEST_F(BnnProof, TheSameInputsGiveTheSameBytes) {
   expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar.gz --proof a.lrat --threads 1");
   expect_status(

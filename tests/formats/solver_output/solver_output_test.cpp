@@ -94,7 +94,8 @@ TEST(SolverOutput, SolutionFiles) {
        {"solution status: gap limit reached\nobjective value: 3\nx2 1 (obj:3)\n", "sat 010 o=3"},
        {"solution status: time limit reached\nno solution available\n", "unknown"},
        {"solution status: infeasible\nno solution available\n", "unsat"},
-       {"SCIP Status        : problem is solved [optimal solution found]\nGap : 0.00 %\n\n"
+       {"SCIP version 9.2\n 0 deleted vars\no 0.1s| 1 |\n"
+        "SCIP Status        : problem is solved [optimal solution found]\nGap : 0.00 %\n\n"
         "objective value: 2\nx3 1 (obj:2)\n\nStatistics\n",
         "optimum 001 o=2"},
        {"Optimal - objective value 1.99999999\n  0 x1  1  2\n** 1 x3 1.000001 0\n",
