@@ -1,12 +1,16 @@
 #include "formats/bench/attempt.hpp"
 
+#include <pthread.h>
+
 #include <array>
-#include <chrono>
 #include <ctime>
+#include <thread>
+#include <utility>
 
 #include "formats/cli/interrupt.hpp"
 #include "formats/io/digest.hpp"
 #include "formats/io/input.hpp"
+#include "formats/io/process.hpp"
 #include "formats/io/temporary.hpp"
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
@@ -24,9 +28,11 @@ using Status = Attempt::Status;
 
 constexpr std::array kStatusNames = {"solved", "unknown", "timeout", "error", "wrong"};
 constexpr std::string_view kResultPlaceholder = "{out}";
+// On the processor clock, this many limits of wall time end a solver that only waits.
+constexpr double kWallAllowance = 20;
 
-void end_if_stopped(const ProcessLimits& limits) {
-  if (limits.stop != nullptr && *limits.stop) fail("interrupted; finished work is kept");
+void end_if_stopped(const RunLimits& limits) {
+  if (*limits.stop) fail("interrupted; finished work is kept");
 }
 
 Status status_of(const Query& query, const Answer& answer) {
@@ -55,16 +61,20 @@ std::string with_result_file(std::string command, const fs::path& file) {
 
 // `formula` is a plain file in a folder of its own.
 Attempt run_solver(const Contender& contender, const fs::path& formula, const Query& query,
-                   const Legend& legend, const FormulaInfo& info, const ProcessLimits& limits) {
+                   const Legend& legend, const FormulaInfo& info, const RunLimits& limits) {
   const fs::path result_file = formula.parent_path() / "result";
+  ProcessLimits process{limits.seconds, limits.mebibytes, limits.stop};
+  if (limits.cpu_clock)
+    process.cpu_seconds = std::exchange(process.seconds, kWallAllowance * limits.seconds);
   const ProcessResult result = run_command(
-      with_result_file(command_on_file(contender.command, formula), result_file), limits);
+      with_result_file(command_on_file(contender.command, formula), result_file), process);
   end_if_stopped(limits);
   if (result.end == ProcessResult::End::Exited && (result.status == 126 || result.status == 127)) {
     fail("cannot run '{}' ({}); install it, or correct the command", contender.command,
          result.last_error);
   }
-  Attempt attempt{.seconds = result.wall_seconds, .cpu_seconds = result.cpu_seconds};
+  Attempt attempt{.seconds = limits.cpu_clock ? result.cpu_seconds : result.wall_seconds,
+                  .cpu_seconds = result.cpu_seconds};
   if (result.end == ProcessResult::End::TimedOut || attempt.seconds > limits.seconds) {
     attempt.status = Status::Timeout;
     return attempt;
@@ -85,20 +95,38 @@ Attempt run_solver(const Contender& contender, const fs::path& formula, const Qu
   return attempt;
 }
 
-double thread_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
+class Stopwatch {
+ public:
+  explicit Stopwatch(clockid_t clock) : clock_(clock), start_(now()) {}
+  double seconds() const { return now() - start_; }
 
-Attempt run_engine(const Contender& contender, const Query& query, const ProcessLimits& limits) {
-  const auto start = std::chrono::steady_clock::now();
-  const double cpu_start = thread_seconds();
+ private:
+  double now() const {
+    timespec time{};
+    clock_gettime(clock_, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  }
+
+  clockid_t clock_;
+  double start_;
+};
+
+// The engine works on this thread alone, and another one watches its time.
+Attempt run_engine(const Contender& contender, const Query& query, const RunLimits& limits) {
+  clockid_t own_clock{};
+  pthread_getcpuclockid(pthread_self(), &own_clock);
+  const Stopwatch processor(own_clock), watch(limits.cpu_clock ? own_clock : CLOCK_MONOTONIC);
+  std::atomic<bool> stop = false;
+  const std::jthread timer([&](const std::stop_token& done) {
+    while (!done.stop_requested()) {
+      stop = *limits.stop || watch.seconds() >= limits.seconds;
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  });
   Attempt attempt;
   try {
     attempt.answer = solve(query, {.engine = contender.engine,
-                                   .time_limit = limits.seconds,
-                                   .interrupt = limits.stop,
+                                   .interrupt = &stop,
                                    .encoding = contender.engine_encoding,
                                    .salient_first = contender.salient_first});
     attempt.status = status_of(query, attempt.answer);
@@ -106,8 +134,8 @@ Attempt run_engine(const Contender& contender, const Query& query, const Process
     attempt = {Status::Error, {.note = error.what()}};
   }
   end_if_stopped(limits);
-  attempt.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  attempt.cpu_seconds = thread_seconds() - cpu_start;
+  attempt.seconds = watch.seconds();
+  attempt.cpu_seconds = processor.seconds();
   if (attempt.seconds >= limits.seconds) attempt.status = Status::Timeout;
   return attempt;
 }
@@ -116,7 +144,7 @@ fs::path formula_in(const TemporaryFolder& folder, Format format) {
   return folder.path() / fmt::format("formula{}", ending_of(format));
 }
 
-Attempt write_and_run(const Contender& contender, const Query& query, const ProcessLimits& limits) {
+Attempt write_and_run(const Contender& contender, const Query& query, const RunLimits& limits) {
   const TemporaryFolder folder;
   const fs::path path = formula_in(folder, contender.variant->formula.format);
   OutputFile file(path);
@@ -158,17 +186,20 @@ Option solver_option(bool repeatable) {
 }
 
 std::vector<Option> limit_options() {
-  return {{"time-limit", "SECONDS", "the wall time of each run (default: 300)"},
-          {"memory-limit", "MIB", "the address space of each solver process (default: no limit)"}};
+  return {
+      {"time-limit", "SECONDS", "the time of each run (default: 300)"},
+      {"clock", "NAME", "what times and limits count: wall (default), or cpu on a busy machine"},
+      {"memory-limit", "MIB", "the address space of each solver process (default: no limit)"}};
 }
 
-ProcessLimits read_limits(const Arguments& arguments) {
+RunLimits read_limits(const Arguments& arguments) {
   return {arguments.number("time-limit", 0.001, 1e7).value_or(300),
-          arguments.integer("memory-limit", 1, 1 << 30).value_or(0), &catch_interrupts()};
+          arguments.integer("memory-limit", 1, 1 << 30).value_or(0),
+          arguments.choice("clock", {"wall", "cpu"}) == 1U, &catch_interrupts()};
 }
 
 Attempt attempt_file(const Contender& contender, const fs::path& formula, const VariableMap& map,
-                     const ProcessLimits& limits) {
+                     const RunLimits& limits) {
   // Unpacked beforehand: not every solver can, and it is no part of solving.
   const TemporaryFolder folder;
   const fs::path plain = formula_in(folder, map.formula.format);
@@ -188,25 +219,25 @@ Attempt attempt_file(const Contender& contender, const fs::path& formula, const 
   return run_solver(contender, plain, map.loaded.query, map.legend, map.formula, limits);
 }
 
-Attempt attempt_query(const Contender& contender, const Query& query, const ProcessLimits& limits) {
+Attempt attempt_query(const Contender& contender, const Query& query, const RunLimits& limits) {
   if (contender.command.empty()) return run_engine(contender, query, limits);
   if (!contender.salient_first) return write_and_run(contender, query, limits);
 
   // A witness among the salient inputs is a witness; nothing else carries over.
   Query narrowed = query;
   narrowed.mask = salient_mask(query, *contender.salient_first);
-  ProcessLimits share = limits;
+  RunLimits share = limits;
   share.seconds /= 2;
   Attempt first = write_and_run(contender, narrowed, share);
   if (first.answer.witness || first.status == Status::Wrong) return first;
-  share.seconds = limits.seconds - first.seconds;
+  share.seconds = std::max(limits.seconds - first.seconds, 0.0);
   Attempt second = write_and_run(contender, query, share);
   second.seconds += first.seconds;
   second.cpu_seconds += first.cpu_seconds;
   return second;
 }
 
-Row result_row(const Row& instance, const Contender& contender, const ProcessLimits& limits,
+Row result_row(const Row& instance, const Contender& contender, const RunLimits& limits,
                const Attempt& attempt) {
   const Answer& answer = attempt.answer;
   const std::string fault = contradiction(instance, answer);
@@ -221,6 +252,7 @@ Row result_row(const Row& instance, const Contender& contender, const ProcessLim
              {"replayed", answer.witness ? "yes" : "no"},
              {"seconds", fmt::format("{:.3f}", attempt.seconds)},
              {"cpu_seconds", fmt::format("{:.3f}", attempt.cpu_seconds)},
+             {"clock", limits.cpu_clock ? "cpu" : "wall"},
              {"time_limit", fmt::format("{}", limits.seconds)},
              {"memory_limit", limits.mebibytes > 0 ? std::to_string(limits.mebibytes) : ""},
              {"note", fault.empty() ? answer.note : fault}};

@@ -92,8 +92,9 @@ std::string write_report(const Family& family, const fs::path& folder) {
   instances.insert(instances.end(), manifest.begin(), manifest.end());
   const Rows runs = joined_runs(manifest, checked_results(family));
   summary += runs.empty() ? " No solver has run yet."
-                          : fmt::format(" {} runs, with a limit of {} s.", runs.size(),
-                                        join(distinct_cells(runs, "time_limit"), " or "));
+                          : fmt::format(" {} runs, with a limit of {} s of {} time.", runs.size(),
+                                        join(distinct_cells(runs, "time_limit"), " or "),
+                                        join(distinct_cells(runs, "clock"), " or "));
   const ScoreTable solvers = solver_scores(runs), by_radius = radius_scores(runs);
   const ScoreTable paper = paper_table(by_radius), certified = certified_scores(instances, runs);
 

@@ -31,7 +31,7 @@ std::vector<std::string> generate_family(const Arguments& arguments, const Famil
 struct RunPlan {
   Rows instances;
   std::vector<Contender> contenders;
-  ProcessLimits limits;
+  RunLimits limits;
   Shard shard;
   int threads = 1;
 };

@@ -17,7 +17,7 @@ Row conquer(const Arguments& arguments, const Query& query, const Variant& varia
             const std::filesystem::path& folder) {
   const std::string command = arguments.text("solver").value_or("cadical -q");
   const Contender contender{.name = command, .command = command, .variant = variant};
-  ProcessLimits limits = read_limits(arguments);
+  RunLimits limits = read_limits(arguments);
   const Attempt attempt = attempt_query(contender, query, limits);
   if (attempt.status == Attempt::Status::Wrong || attempt.status == Attempt::Status::Error) {
     fail("'{}' failed: {}", command, attempt.answer.note);

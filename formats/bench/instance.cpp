@@ -51,7 +51,8 @@ Row query_cells(const BenchQuery& bench) {
              {"property", std::string(name_of(query.property))},
              {"epsilon", bench.epsilon}};
   if (query.budget || query.minimize) row["norm"] = name_of(query.norm);
-  if (loaded.indices.size() == 1) row["index"] = std::to_string(loaded.indices.front());
+  if (bench.from_data_set && loaded.indices.size() == 1)
+    row["index"] = std::to_string(loaded.indices.front());
   if (query.labels.size() == 1) row["label"] = std::to_string(query.labels.front().value);
   if (query.target) row["target"] = std::to_string(query.target->value);
   if (!query.mask.empty()) {

@@ -170,7 +170,7 @@ class Ladder {
   Family family_;
   InstanceOptions options_;
   Contender contender_;
-  ProcessLimits limits_;
+  RunLimits limits_;
   double least_seconds_ = 0;
   bool open_ended_ = false;
   int unsat_start_ = 0;              // the rung that suited the last input
@@ -218,7 +218,8 @@ Command ladder_command() {
        {"seconds", "LOW:HIGH", "the solver's time on each; with LOW: alone, it is stopped at LOW"},
        solver_option(false),
        {"seed", "N", "for the masks (default: 0)"},
-       limit_options().back(),
+       limit_options()[1],
+       limit_options()[2],
        per_class_option()}};
   for (const auto& options : {variant_options(), instance_options()}) {
     ladder.options.insert(ladder.options.end(), options.begin(), options.end());

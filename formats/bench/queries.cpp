@@ -89,6 +89,7 @@ void add_series(const Arguments& given, const std::string& default_epsilons, boo
   for (const std::string& epsilon : epsilons) {
     budgets.push_back(read_radius(with_epsilon(arguments, epsilon), "epsilon", sample));
   }
+  const bool from_data_set = arguments.has("index") || set->size() > 1;
   if (!keep_models && positions.size() == 1) set.reset();
 
   const std::filesystem::path source =
@@ -98,7 +99,7 @@ void add_series(const Arguments& given, const std::string& default_epsilons, boo
     for (std::size_t i = 0; i < epsilons.size(); ++i) {
       series.emplace_back([=, epsilon = epsilons[i], budget = budgets[i]] {
         BenchQuery query{set ? set->at(position) : QuerySet(*first).at(position), source.filename(),
-                         epsilon};
+                         epsilon, from_data_set};
         query.loaded.query.budget = budget;
         return query;
       });

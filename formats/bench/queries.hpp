@@ -14,6 +14,7 @@ struct BenchQuery {
   LoadedQuery loaded;
   std::string image;    // the name of the image or VNN-LIB file, if there is one
   std::string epsilon;  // likewise
+  bool from_data_set = false;
 };
 
 // One input, as a query for each radius in ascending order. The queries are made on demand, from

@@ -52,7 +52,7 @@ Rows chosen_instances(const Arguments& arguments, const Family& family) {
 }
 
 void run_one(const Family& family, const Row& instance, const Contender& contender,
-             const ProcessLimits& limits) {
+             const RunLimits& limits) {
   const std::string key = run_key(instance, contender);
   const Row fresh = result_row(instance, contender, limits, {});
   if (const auto earlier = family.runs().find(key);
@@ -60,7 +60,8 @@ void run_one(const Family& family, const Row& instance, const Contender& contend
     const auto is_same = [&](const char* name) {
       return cell(*earlier, name) == cell(fresh, name);
     };
-    if (is_same("command") && is_same("time_limit") && is_same("memory_limit")) return;
+    if (is_same("command") && is_same("clock") && is_same("time_limit") && is_same("memory_limit"))
+      return;
   }
   const VariableMap map = read_map(family.folder() / cell(instance, "map"));
   const Attempt attempt =
@@ -119,8 +120,8 @@ void publish_results(const Family& family) {
   family.runs().publish([&](Rows rows) {
     write_file(family.folder() / "results.csv",
                table_text({"solver", "file", "status", "verdict", "expected", "replayed", "cost",
-                           "count", "seconds", "cpu_seconds", "time_limit", "memory_limit", "note",
-                           "command", "query"},
+                           "count", "seconds", "cpu_seconds", "clock", "time_limit", "memory_limit",
+                           "note", "command", "query"},
                           cross_checked(std::move(rows))));
   });
 }

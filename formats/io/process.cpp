@@ -1,6 +1,6 @@
 // A process that is killed cannot clean up, so a second child, the watchdog, does it. The watchdog
-// reads the command's process group from a pipe whose other end we hold, waits for that pipe to
-// close, which it does however we end, and then kills the group.
+// reads the command's session from a pipe whose other end we hold, waits for that pipe to close,
+// which it does however we end, and then kills the session's process groups.
 #include "formats/io/process.hpp"
 
 #include <fcntl.h>
@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "formats/io/descriptor.hpp"
+#include "formats/io/session.hpp"
 #include "formats/io/text.hpp"
 #include "lib/base/error.hpp"
 
@@ -29,12 +30,25 @@ constexpr std::size_t kKeptErrorBytes = 1 << 10;
 constexpr int kPollMilliseconds = 10;
 constexpr int kFirstSpareDescriptor = 10;
 
+// A wrapper such as timeout(1) starts a group of its own, but stays in the session.
+constexpr const char* kWatchdogScript = R"sh(
+read session || exit
+read end
+kill -9 -$session
+for file in /proc/[0-9]*/stat; do
+  read -r line <$file && set -- ${line##*) } && [ "$4" = $session ] && kill -9 -$3
+done)sh";
+
 // Above the numbers that a child's descriptors get, so that placing one never closes another.
 Descriptor spare_descriptor(int number) {
   const Descriptor original(number);
   Descriptor moved(number < 0 ? -1 : fcntl(number, F_DUPFD_CLOEXEC, kFirstSpareDescriptor));
   if (!moved.is_open()) fail("cannot start a command: {}", std::strerror(errno));
   return moved;
+}
+
+double in_seconds(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
 }
 
 struct Pipe {
@@ -47,11 +61,11 @@ struct Pipe {
   Descriptor read_end, write_end;
 };
 
-// A shell that leads a process group, with `descriptors` as its 0, 1, 2 and so on.
-class ShellGroup {
+// A shell that leads a session, with `descriptors` as its 0, 1, 2 and so on.
+class ShellSession {
  public:
-  ShellGroup(const std::string& script, const std::string& argument,
-             const std::vector<int>& descriptors) {
+  ShellSession(const std::string& script, const std::string& argument,
+               const std::vector<int>& descriptors) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int number = 0; number < descriptors.size(); ++number) {
@@ -62,7 +76,7 @@ class ShellGroup {
     sigset_t signals;
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
     const std::array words = {
         "sh", "-c", script.c_str(), "sh", argument.c_str(), static_cast<const char*>(nullptr)};
     const int error = posix_spawn(&leader_, "/bin/sh", &actions, &attributes,
@@ -71,9 +85,9 @@ class ShellGroup {
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) fail("cannot start /bin/sh: {}", std::strerror(error));
   }
-  ShellGroup(const ShellGroup&) = delete;
-  ShellGroup& operator=(const ShellGroup&) = delete;
-  ~ShellGroup() { end(); }
+  ShellSession(const ShellSession&) = delete;
+  ShellSession& operator=(const ShellSession&) = delete;
+  ~ShellSession() { end(); }
 
   // The leader is not collected here: its number must stay taken until the group is killed.
   bool leader_has_ended() const {
@@ -83,14 +97,22 @@ class ShellGroup {
 
   void end() {
     if (leader_ == 0) return;
+    const SessionUse use = session_use(leader_);
     kill(-leader_, SIGKILL);
+    for (const pid_t group : use.groups) kill(-group, SIGKILL);
+    rusage usage{};
     while (wait4(leader_, &status, 0, &usage) < 0 && errno == EINTR) {
     }
+    // The first is finer, but lacks the processes that were still running.
+    cpu_seconds =
+        std::max(in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime), use.cpu_seconds);
     leader_ = 0;
   }
 
+  double cpu_seconds_so_far() const { return session_use(leader_).cpu_seconds; }
+
   int status = 0;
-  rusage usage{};
+  double cpu_seconds = 0;
 
  private:
   pid_t leader_ = 0;
@@ -127,10 +149,6 @@ class OutputCollector {
   std::array<pollfd, 2> streams_;
 };
 
-double in_seconds(const timeval& time) {
-  return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-}
-
 }  // namespace
 
 ProcessResult run_command(const std::string& command, const ProcessLimits& limits,
@@ -139,13 +157,13 @@ ProcessResult run_command(const std::string& command, const ProcessLimits& limit
   const Descriptor input = spare_descriptor(open(standard_input.c_str(), O_RDONLY | O_CLOEXEC));
   const Descriptor nowhere = spare_descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
   Pipe lifeline, output, errors;
-  const ShellGroup watchdog("read group || exit; read end; kill -9 -$group", "",
-                            {lifeline.read_end.get(), nowhere.get(), nowhere.get()});
+  const ShellSession watchdog(kWatchdogScript, "",
+                              {lifeline.read_end.get(), nowhere.get(), nowhere.get()});
 
   const std::string memory_limit =
       limits.mebibytes > 0 ? fmt::format("ulimit -v {};", limits.mebibytes * 1024) : "";
   const auto start = std::chrono::steady_clock::now();
-  ShellGroup group(
+  ShellSession group(
       fmt::format("echo $$ >&3; {} exec /bin/sh -c \"$1\" 3>&-", memory_limit), command,
       {input.get(), output.write_end.get(), errors.write_end.get(), lifeline.write_end.get()});
   output.write_end = Descriptor();
@@ -153,12 +171,18 @@ ProcessResult run_command(const std::string& command, const ProcessLimits& limit
 
   ProcessResult result;
   OutputCollector collector(output.read_end.get(), errors.read_end.get());
+  double next_cpu_check = limits.cpu_seconds;
   while (result.end == End::Exited) {
     collector.collect(kPollMilliseconds);
     result.wall_seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (group.leader_has_ended()) break;
     if (result.wall_seconds >= limits.seconds) result.end = End::TimedOut;
+    if (result.wall_seconds >= next_cpu_check) {
+      const double left = limits.cpu_seconds - group.cpu_seconds_so_far();
+      if (left <= 0) result.end = End::TimedOut;
+      next_cpu_check = result.wall_seconds + left;
+    }
     if (limits.stop != nullptr && *limits.stop) result.end = End::Stopped;
   }
   group.end();
@@ -167,7 +191,7 @@ ProcessResult run_command(const std::string& command, const ProcessLimits& limit
 
   if (result.end == End::Exited && WIFSIGNALED(group.status)) result.end = End::Signalled;
   result.status = WIFSIGNALED(group.status) ? WTERMSIG(group.status) : WEXITSTATUS(group.status);
-  result.cpu_seconds = in_seconds(group.usage.ru_utime) + in_seconds(group.usage.ru_stime);
+  result.cpu_seconds = group.cpu_seconds;
   result.output = std::move(collector.output);
   result.last_error = split(trim(collector.errors), '\n').back();
   return result;

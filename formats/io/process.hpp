@@ -14,6 +14,8 @@ struct ProcessLimits {
   double seconds = std::numeric_limits<double>::infinity();  // of wall time
   std::int64_t mebibytes = 0;                                // of address space; 0 for any
   const std::atomic<bool>* stop = nullptr;
+  // Of all its processes together. It is not checked before as much wall time has passed.
+  double cpu_seconds = std::numeric_limits<double>::infinity();
 };
 
 struct ProcessResult {
@@ -27,8 +29,8 @@ struct ProcessResult {
   double cpu_seconds = 0;
 };
 
-// Runs a command with /bin/sh in a process group of its own. When the call returns, or this
-// process dies in any way, the whole group is killed. Safe to call from several threads.
+// Runs a command with /bin/sh in a session of its own. When the call returns, or this
+// process dies in any way, the whole session is killed. Safe to call from several threads.
 ProcessResult run_command(const std::string& command, const ProcessLimits& limits = {},
                           const std::filesystem::path& standard_input = "/dev/null");
 

@@ -20,13 +20,9 @@ OnnxModel read_noted_onnx(const std::filesystem::path& path, LoadedQuery& loaded
   return model;
 }
 
-std::shared_ptr<const Model> lower_named(const OnnxModel& onnx, InputDomain domain,
-                                         KnifeEdges knife_edges) {
-  try {
-    return std::make_shared<Model>(lower(onnx.graph, std::move(domain), knife_edges));
-  } catch (const Error& error) {
-    fail("{}: {}", onnx.source.file.path.string(), error.what());
-  }
+std::shared_ptr<const Model> shared_model(const OnnxModel& onnx, InputDomain domain,
+                                          KnifeEdges knife_edges) {
+  return std::make_shared<Model>(lower_onnx(onnx, std::move(domain), knife_edges));
 }
 
 void check_comparable(const OnnxModel& first, const OnnxModel& second) {
@@ -67,9 +63,9 @@ void lower_for_vnnlib(const Arguments& arguments, const OnnxModel& model,
   }
   const InputDomain domain = sums_first ? grid_domain(file, levels) : float_domain(file);
   Query& query = loaded.query;
-  query.model = lower_named(model, domain, loaded.knife_edges);
+  query.model = shared_model(model, domain, loaded.knife_edges);
   if (file.networks.size() == 2) {
-    query.other = other ? lower_named(*other, domain, loaded.knife_edges) : query.model;
+    query.other = other ? shared_model(*other, domain, loaded.knife_edges) : query.model;
     loaded.other = other ? other->source : model.source;
   }
   query.assertions = std::move(file.assertions);
@@ -95,7 +91,7 @@ LoadedQuery load_models(const Arguments& arguments, Property property) {
   }
   const auto lower_scaled = [&](const OnnxModel& onnx, const std::string& prefix) {
     auto lowered =
-        lower_named(onnx, read_domain(arguments, onnx.graph, prefix), loaded.knife_edges);
+        shared_model(onnx, read_domain(arguments, onnx.graph, prefix), loaded.knife_edges);
     refuse_wrong_scale(*lowered, arguments, prefix);
     return lowered;
   };

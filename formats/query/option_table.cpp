@@ -60,7 +60,7 @@ void check_combinations(const Arguments& arguments, Property property, const std
       given.needs(option, {"image"});
     }
   }
-  given.needs("norm", {"epsilon", "minimize", "mask", "exclude"});
+  given.needs("norm", {"epsilon", "minimize", "mask", "exclude", "distance"});
   given.needs("count-over", {"count"});
   given.needs("exclude-distance", {"exclude"});
   given.excludes("label", "labels");

@@ -14,7 +14,8 @@ using End = ProcessResult::End;
 
 // Leaves a background process that holds a lock for as long as it lives.
 std::string holding_a_lock(const Scratch& scratch) {
-  return fmt::format("exec 9>{}; flock 9; sleep 600 & ", shell_quote((scratch / "lock").string()));
+  return fmt::format("exec 9>{}; flock 9; timeout 600 sleep 600 & sleep 0.02; ",
+                     shell_quote((scratch / "lock").string()));
 }
 
 bool lock_is_released(const Scratch& scratch) {
@@ -50,6 +51,12 @@ TEST(Process, NothingOutlivesAKilledCaller) {
   EXPECT_EXIT(run_command(holding_a_lock(scratch) + "kill -9 $PPID; wait"),
               testing::KilledBySignal(SIGKILL), "");
   EXPECT_TRUE(lock_is_released(scratch));
+}
+
+TEST(Process, CountsTheProcessorTimeOfAKilledCommand) {
+  const ProcessResult result = run_command("yes >/dev/null; :", {.cpu_seconds = 0.05});
+  EXPECT_EQ(result.end, End::TimedOut);
+  EXPECT_GE(result.cpu_seconds, 0.05);
 }
 
 TEST(Process, FileNamesStayOneWord) {
