@@ -3,12 +3,28 @@
 #include <algorithm>
 #include <bit>
 
+#include "lib/base/types.hpp"
+
 namespace bnn::search {
 namespace {
 
 std::int64_t capped_product(std::int64_t first, std::int64_t second) {
-  constexpr std::int64_t kCap = std::int64_t{1} << 62;
+  constexpr std::int64_t kCap = std::int64_t{1} << 61;
   return static_cast<std::int64_t>(std::min<__int128_t>(__int128_t{first} * second, kCap));
+}
+
+// Sets, within the window, runs of one length that start a period apart.
+void set_runs(Lanes& lanes, Interval window, std::int64_t start, std::int64_t length,
+              std::int64_t period) {
+  for (; start <= window.high; start += period) {
+    if (length == 1) {
+      lanes.set(static_cast<unsigned>(start));
+      continue;
+    }
+    const std::int64_t first = std::max(start, window.low);
+    const std::int64_t end = std::min(start + length, window.high + 1);
+    lanes.set_run(static_cast<int>(first), static_cast<int>(end - first));
+  }
 }
 
 }  // namespace
@@ -51,15 +67,17 @@ int Batch::append(const Product& product, std::int64_t from, std::int64_t most) 
   std::int64_t stride = 1;
   for (auto list = product.rbegin(); list != product.rend(); ++list) {
     const Moves& moves = **list;
+    const std::int64_t period = capped_product(stride, moves.size());
+    // Each move holds for `stride` points, and comes again after `period`.
     std::int64_t digit = from / stride % moves.size();
-    std::int64_t run = stride - from % stride;
-    for (int lane = 0; lane < count; run = stride) {
-      const int length = static_cast<int>(std::min<std::int64_t>(run, count - lane));
-      for (const Var var : moves[digit]) flips_of(var).set_run(size + lane, length);
-      lane += length;
+    std::int64_t start = -(from % stride);
+    for (std::int64_t seen = 0; seen < moves.size() && start < count; ++seen, start += stride) {
+      for (const Var var : moves[digit]) {
+        set_runs(flips_of(var), {size, size + count - 1}, size + start, stride, period);
+      }
       if (++digit == moves.size()) digit = 0;
     }
-    stride = capped_product(stride, moves.size());
+    stride = period;
   }
   valid.set_run(size, count);
   size += count;

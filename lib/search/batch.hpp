@@ -19,7 +19,7 @@ struct alignas(64) Lanes {
   std::array<std::uint64_t, kLaneWords> words;
 
   bool has(int lane) const { return (words[lane / 64] >> (lane % 64) & 1) != 0; }
-  void set(int lane) { words[lane / 64] |= std::uint64_t{1} << (lane % 64); }
+  void set(unsigned lane) { words[lane / 64] |= std::uint64_t{1} << (lane % 64); }
   void set_run(int first, int length);
   int count() const;
   std::optional<int> first() const;
@@ -43,7 +43,7 @@ class Moves {
 // fastest.
 using Product = std::vector<const Moves*>;
 
-// Stops at 2^62, which no run gets to.
+// Stops at 2^61, which no run gets to.
 std::int64_t size_of(const Product& product);
 
 // The variables that each of up to kLanes points flips.

@@ -69,7 +69,11 @@ float Deficit::of(const Tracker& tracker, Lit lit) {
   if (worth > 0) return worth * static_cast<float>(missing(tracker, lit));
   Memo& memo = memos_[lit.var().number];
   if (memo.stamp == stamp_) return memo.deficit;
+  constexpr int kDeepest = 256;  // a budget can be a chain of gates as long as the range
+  if (depth_ == kDeepest) return 1;
+  ++depth_;
   const std::size_t start = push_cheapest_inputs(tracker, lit);
+  --depth_;
   float total = start == stack_.size() ? 1 : 0;
   for (std::size_t i = start; i < stack_.size(); ++i) total += stack_[i].first;
   stack_.resize(start);

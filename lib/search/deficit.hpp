@@ -49,6 +49,7 @@ class Deficit {
   Lit aim_;
   std::vector<Memo> memos_;  // by variable number
   std::uint64_t stamp_ = 0;
+  int depth_ = 0;
   std::vector<Ranked> stack_;
   Effort effort_ = 0;
 };

@@ -96,22 +96,42 @@ HWY_EXPORT(add_wide);
 HWY_EXPORT(add_real);
 HWY_EXPORT(compare_narrow);
 
+namespace {
+
+// A band of rows at a time, so that a large matrix stays in the cache.
+void transpose(const Weights& weights, std::size_t width, std::int16_t* to) {
+  const std::size_t columns = weights.columns;
+  const std::int16_t* const from = weights.values.data();
+  for (std::size_t band = 0; band < weights.rows; band += kGroup) {
+    const std::size_t end = std::min<std::size_t>(band + kGroup, weights.rows);
+    for (std::size_t column = 0; column < columns; ++column) {
+      for (std::size_t row = band; row < end; ++row) {
+        to[column * width + row] = from[row * columns + column];
+      }
+    }
+  }
+}
+
+}  // namespace
+
 Matrix::Matrix(const Weights& weights, Lines lines) {
   const bool by_rows = lines == Lines::Rows;
   width = ((by_rows ? weights.columns : weights.rows) + kGroup - 1) / kGroup * kGroup;
   values.resize(std::size_t{1} * width * (by_rows ? weights.rows : weights.columns));
-  const std::size_t row_step = by_rows ? width : 1;
-  const std::size_t column_step = by_rows ? 1 : width;
-  // Tile by tile, so that turning a large matrix stays in the cache.
-  for (int tile = 0; tile < weights.columns; tile += kGroup) {
+  if (by_rows) {
     for (int row = 0; row < weights.rows; ++row) {
-      const std::span<const std::int16_t> source = weights.row(row);
-      for (int column = tile; column < std::min(tile + kGroup, weights.columns); ++column) {
-        values[row * row_step + column * column_step] = source[column];
-      }
+      std::copy_n(weights.row(row).data(), weights.columns,
+                  values.data() + std::size_t{1} * row * width);
     }
+  } else {
+    transpose(weights, width, values.data());
   }
-  for (const std::int16_t weight : weights.values) largest = std::max(largest, std::abs(weight));
+  std::int16_t low = 0, high = 0;
+  for (const std::int16_t weight : weights.values) {
+    low = std::min(low, weight);
+    high = std::max(high, weight);
+  }
+  largest = std::max<int>(-low, high);
 }
 
 void add_lines(const Matrix& matrix, std::span<const Change> changes, const std::int16_t* from,

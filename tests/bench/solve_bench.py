@@ -118,7 +118,7 @@ def counts(bench: Bench) -> None:
 def is_confirmed(model: Path, spec: Path, result: str) -> bool:
     """Whether ONNX Runtime gives the result's outputs, and another class, inside the box."""
     import numpy
-    import onnxruntime  # type: ignore
+    import onnxruntime
 
     inputs, outputs = ([float(text) for text in re.findall(rf"\({letter}_\d+ (\S+?)\)", result)]
                        for letter in "XY")
