@@ -123,7 +123,8 @@ void write_tar(const fs::path& folder, const MemberNames& names, ByteSink& sink)
     archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(fs::file_size(folder / name)));
     expect(archive_write_header(tar.get(), entry.get()) >= ARCHIVE_WARN);
-    for (const ByteSource source = stored_bytes(folder / name); const auto size = source(block);) {
+    const ByteSource source = stored_bytes(folder / name);
+    while (const std::size_t size = source(block)) {
       expect(archive_write_data(tar.get(), block.data(), size) == static_cast<la_ssize_t>(size));
     }
   }

@@ -29,6 +29,7 @@ bool decode_numbers(Scanner& scanner, std::string_view window, Numbers& numbers)
     for (unsigned shift = 0, more = 1; more != 0; shift += 7) {
       if (next == end) refuse_binary(scanner, "it ends within a step");
       if (shift == 7 * kLongestVarint) refuse_binary(scanner, "a number is too large");
+      if (shift > 0 && *next == 0) refuse_binary(scanner, "a number ends in a zero byte");
       value |= std::uint64_t{*next & 127U} << shift;
       more = *next++ & 128;
     }

@@ -45,7 +45,7 @@ void in_batches(const Stage& stage, std::span<const Cube> patterns, int threads,
   }
 }
 
-double varint_bytes(std::int64_t number) {
+int varint_bytes(std::int64_t number) {
   return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(number)) + 7) / 7;
 }
 

@@ -220,6 +220,7 @@ TEST(Checker, NamesWhatIsWrong) {
       {"3000000000 0\n", "over the limit"},
       {"a\x84"s, "ends within a step"},
       {"a\x01\0"s, "out of range"},
+      {"a\x84\0\0a\0"s, "ends in a zero byte"},
       {"5 2 0 1 2 0\n", "without the empty clause"},
       {"5 2 0 1 0\n", "do not lead to a conflict"},
       {"5 0 1 2 0\n", "hint 1 is neither unit nor false"},
