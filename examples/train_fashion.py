@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 DATA = Path("/usr/share/datasets/fashion-mnist")
 WIDTHS = [784, 200, 100, 100, 100, 10]
-EPOCHS = 6
+EPOCHS = 4
 BATCH = 200
 
 
@@ -25,6 +25,17 @@ class Binarize(nn.Module):
             return step
         line = x.clamp(-1, 1)
         return line + (step - line).detach()
+
+
+class PixelThresholds(nn.Module):
+    """Centres each pixel on a learned grey value, which stays clear of the black background."""
+
+    def __init__(self, pixels: int) -> None:
+        super().__init__()
+        self.greys = nn.Parameter(torch.rand(pixels) / 2 + 0.05)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x / 255 - self.greys.clamp(0.05, 0.95)) * 8
 
 
 class BinaryLinear(nn.Linear):
@@ -52,7 +63,7 @@ def read_idx(name: str, header: int) -> Tensor:
 
 
 def load(part: str) -> tuple[Tensor, Tensor]:
-    """Pixels stay 0..255, so a query needs no --divide: the first batch norm scales them."""
+    """Pixels stay 0..255, so a query needs no --divide: the network scales them itself."""
     images = read_idx(f"{part}-images-idx3-ubyte.gz", 16).reshape(-1, 1, 28, 28)
     return images.float(), read_idx(f"{part}-labels-idx1-ubyte.gz", 8).long()
 
@@ -60,7 +71,8 @@ def load(part: str) -> tuple[Tensor, Tensor]:
 def build() -> nn.Sequential:
     layers: list[nn.Module] = [nn.Flatten()]
     for inputs, outputs in zip(WIDTHS, WIDTHS[1:]):
-        layers += [nn.BatchNorm1d(inputs), Binarize(), BinaryLinear(inputs, outputs)]
+        centre = PixelThresholds(inputs) if len(layers) == 1 else nn.BatchNorm1d(inputs)
+        layers += [centre, Binarize(), BinaryLinear(inputs, outputs)]
     return nn.Sequential(*layers)
 
 

@@ -157,8 +157,13 @@ void logarithm(Call& call) {
   call.outputs.push_back({.value = call.symbol(0).value, .head = Head::LogSoftmax});
 }
 
+// Choosing rounds nothing, so it may be done in float64 ahead of a Cast, as PyTorch 1 exports it.
 void where(Call& call) {
-  call.give(call.builder.map(Op::Where, {call.input(0), call.input(1), call.input(2)}),
+  const auto choice = [&](int index) {
+    const Symbol& symbol = call.symbol(index);
+    return symbol.type == OnnxType::Double ? symbol.value : call.input(index);
+  };
+  call.give(call.builder.map(Op::Where, {call.input(0), choice(1), choice(2)}),
             call.symbol(1).type);
 }
 

@@ -78,7 +78,11 @@ void place_window(const Call& call, Window& window, std::int64_t size, std::int6
   const std::int64_t reach = (window.size - 1) * window.dilation + 1;
   if (mode == "SAME_UPPER" || mode == "SAME_LOWER") {
     window.count = (size + window.stride - 1) / window.stride;
-    const auto total = std::max<std::int64_t>((window.count - 1) * window.stride + reach - size, 0);
+    const std::int64_t total = (window.count - 1) * window.stride + reach - size;
+    // ONNX Runtime places these windows elsewhere than ONNX's specification does.
+    if (total < -1 || (window.dilation > 1 && call.node.kind != "Conv")) {
+      fail("runtimes disagree on auto_pad with this stride or dilation; export explicit pads");
+    }
     window.padding = (total + (mode == "SAME_LOWER" ? 1 : 0)) / 2;
     return;
   }
