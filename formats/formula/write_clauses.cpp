@@ -48,12 +48,12 @@ void write_projection(const Circuit& circuit, FormulaText& text) {
 }
 
 void write_cubes(const Circuit& circuit, const FormulaOptions& options, FormulaText& text) {
-  std::vector<Var> inputs = inputs_by_influence(circuit);
+  std::vector<Lit> inputs = inputs_by_influence(circuit);
   inputs.resize(std::min<std::size_t>(inputs.size(), options.cube_variables));
   for (std::int64_t cube = options.shard; cube >> inputs.size() == 0; cube += options.shard_count) {
     text << "a ";
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      text << (Lit(inputs[i]) ^ ((cube >> (inputs.size() - 1 - i) & 1) == 0));
+      text << (inputs[i] ^ ((cube >> (inputs.size() - 1 - i) & 1) != 0));
     }
     text << "0\n";
   }

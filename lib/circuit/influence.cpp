@@ -1,34 +1,88 @@
-// Influence is the goal's slope with every gate taken as linear, scaled by its sum's spread.
+// Influence is the slope of the goal's probability in a mean-field picture of the circuit: each
+// variable is an independent coin, and each sum is spread around its mean. One pass forward gives
+// the probabilities and one pass back the slopes; no input is ever tried. Only operations that
+// IEEE 754 rounds exactly are used, so the order is the same on every machine.
 #include "lib/circuit/influence.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace bnn {
+namespace {
 
-std::vector<Var> inputs_by_influence(const Circuit& circuit) {
-  std::vector<double> slopes(circuit.variable_count + 1);
-  slopes[circuit.goal.var().number] = 1;
-  for (auto block = circuit.blocks.rbegin(); block != circuit.blocks.rend(); ++block) {
-    for (const Gate& gate : block->gates) {
-      double spread = 1;
-      for (const BlockInput& input : block->inputs) {
-        const auto weight = static_cast<double>(block->weight(gate.row, input));
-        spread += weight * weight;
-      }
-      const double slope = slopes[gate.out.number] / std::sqrt(spread);
-      for (const BlockInput& input : block->inputs) {
-        const auto weight = static_cast<double>(block->weight(gate.row, input));
-        slopes[input.lit.var().number] += input.lit.negated() ? -slope * weight : slope * weight;
+// The curve is wider than the normal distribution, since neurons are not really independent.
+constexpr double kCurveWidth = 4;
+constexpr double kLeastVariance = 0.25;
+
+class MeanField {
+ public:
+  explicit MeanField(const Circuit& circuit)
+      : circuit_(circuit),
+        chances_(circuit.variable_count + 1, 0.5),
+        steepness_(circuit.variable_count + 1),
+        slopes_(circuit.variable_count + 1) {
+    if (circuit.budget && !circuit.pairs) lean_to_origins();
+    for (const Block& block : circuit.blocks) forward(block);
+    slopes_[circuit.goal.var().number] = circuit.goal.negated() ? -1 : 1;
+    std::for_each(circuit.blocks.rbegin(), circuit.blocks.rend(),
+                  [&](const Block& block) { backward(block); });
+  }
+
+  double slope(Var var) const { return slopes_[var.number]; }
+
+ private:
+  // Under a budget few inputs leave their origins.
+  void lean_to_origins() {
+    const double change = std::min(0.5, static_cast<double>(circuit_.budget->limit) /
+                                            static_cast<double>(circuit_.legend.choices.size()));
+    for (const Choice& choice : circuit_.legend.choices) {
+      for (int i = 0; i < choice.variables.size(); ++i) {
+        const bool holds = choice.holds(choice.state_of(choice.origin), i);
+        chances_[choice.variables[i].number] = holds ? 1 - change : change;
       }
     }
   }
-  std::vector<Var> inputs;
-  for (const Choice& choice : circuit.legend.choices) {
-    inputs.insert(inputs.end(), choice.variables.begin(), choice.variables.end());
+
+  void forward(const Block& block) {
+    for (const Gate& gate : block.gates) {
+      double lead = 0.5 - static_cast<double>(gate.bound);
+      double variance = kLeastVariance;
+      for (const BlockInput& input : block.inputs) {
+        const auto weight = static_cast<double>(block.weight(gate.row, input));
+        const double chance = chances_[input.lit.var().number];
+        lead += weight * (input.lit.negated() ? 1 - chance : chance);
+        variance += weight * weight * chance * (1 - chance);
+      }
+      const double spread = kCurveWidth * variance + lead * lead;
+      chances_[gate.out.number] = 0.5 + 0.5 * lead / std::sqrt(spread);
+      steepness_[gate.out.number] = 0.5 * kCurveWidth * variance / (spread * std::sqrt(spread));
+    }
   }
-  std::stable_sort(inputs.begin(), inputs.end(), [&](Var a, Var b) {
-    return std::fabs(slopes[a.number]) > std::fabs(slopes[b.number]);
+
+  void backward(const Block& block) {
+    for (const Gate& gate : block.gates) {
+      const double slope = slopes_[gate.out.number] * steepness_[gate.out.number];
+      for (const BlockInput& input : block.inputs) {
+        const double share = slope * static_cast<double>(block.weight(gate.row, input));
+        slopes_[input.lit.var().number] += input.lit.negated() ? -share : share;
+      }
+    }
+  }
+
+  const Circuit& circuit_;
+  std::vector<double> chances_, steepness_, slopes_;
+};
+
+}  // namespace
+
+std::vector<Lit> inputs_by_influence(const Circuit& circuit) {
+  const MeanField field(circuit);
+  std::vector<Lit> inputs;
+  for (const Choice& choice : circuit.legend.choices) {
+    for (const Var var : choice.variables) inputs.push_back(Lit(var) ^ (field.slope(var) < 0));
+  }
+  std::stable_sort(inputs.begin(), inputs.end(), [&](Lit a, Lit b) {
+    return std::fabs(field.slope(a.var())) > std::fabs(field.slope(b.var()));
   });
   return inputs;
 }

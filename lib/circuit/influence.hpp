@@ -6,7 +6,7 @@
 
 namespace bnn {
 
-// The choices' variables, those that move the goal most first.
-std::vector<Var> inputs_by_influence(const Circuit& circuit);
+// For each variable of a choice, the literal that leans towards the goal; the strongest first.
+std::vector<Lit> inputs_by_influence(const Circuit& circuit);
 
 }  // namespace bnn

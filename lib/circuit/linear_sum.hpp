@@ -18,6 +18,9 @@ struct LinearSum {
   void assign_row(const Block& block, int row);
   void assign_terms(std::vector<Term> any_terms);
 
+  // Moves the terms whose values are known into the offset.
+  void substitute(const Assignment& known);
+
   // The bound on this sum that says the same as `bound` on the original; within 0..total + 1.
   std::int64_t reduced(std::int64_t bound) const;
 
@@ -33,17 +36,21 @@ struct LinearSum {
   void divide();
 };
 
-// Calls visit(sum, gates) for each row of each block, in order.
+// Calls visit(sum, gates) for each row, in order.
+template <typename Visit>
+void for_each_row(const Block& block, Visit visit) {
+  LinearSum sum;
+  sum.terms.reserve(block.inputs.size());
+  for (auto first = block.gates.begin(), last = first; first != block.gates.end(); first = last) {
+    while (last != block.gates.end() && last->row == first->row) ++last;
+    sum.assign_row(block, first->row);
+    visit(sum, std::span<const Gate>(first, last));
+  }
+}
+
 template <typename Visit>
 void for_each_row(const Circuit& circuit, Visit visit) {
-  LinearSum sum;
-  for (const Block& block : circuit.blocks) {
-    for (auto first = block.gates.begin(), last = first; first != block.gates.end(); first = last) {
-      while (last != block.gates.end() && last->row == first->row) ++last;
-      sum.assign_row(block, first->row);
-      visit(sum, std::span<const Gate>(first, last));
-    }
-  }
+  for (const Block& block : circuit.blocks) for_each_row(block, visit);
 }
 
 }  // namespace bnn

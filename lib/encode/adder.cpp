@@ -8,35 +8,54 @@
 namespace bnn {
 namespace {
 
-std::vector<Lit> binary_sum(Gates& gates, const LinearSum& sum) {
-  std::vector<Lit> bits(std::bit_width(static_cast<std::uint64_t>(sum.total)), kFalse);
-  std::vector<Lit> column, carries;
-  column.reserve(2 * sum.terms.size());
-  carries.reserve(2 * sum.terms.size());
-  std::int64_t weight_bits = 0;
-  for (const Term& term : sum.terms) weight_bits |= term.weight;
-  for (int place = 0; place < bits.size(); ++place) {
-    column.clear();
-    if ((weight_bits >> place & 1) != 0) {
-      for (const Term& term : sum.terms) {
-        if ((term.weight >> place & 1) != 0) column.push_back(term.lit);
+using FullAdder = AdderBits (Gates::*)(Lit, Lit, Lit);
+
+class Columns {
+ public:
+  Columns(Gates& gates, const LinearSum& sum, FullAdder full_adder)
+      : gates_(gates), sum_(sum), full_adder_(full_adder) {
+    column_.reserve(2 * sum.terms.size());
+    carries_.reserve(2 * sum.terms.size());
+    for (const Term& term : sum.terms) weight_bits_ |= term.weight;
+  }
+
+  int places() const {
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(sum_.total)));
+  }
+
+  // Adds up the column at this place until at most `most` bits are left, and gives those.
+  std::span<const Lit> reduce(int place, std::size_t most) {
+    column_.clear();
+    if ((weight_bits_ >> place & 1) != 0) {
+      for (const Term& term : sum_.terms) {
+        if ((term.weight >> place & 1) != 0) column_.push_back(term.lit);
       }
     }
-    column.insert(column.end(), carries.begin(), carries.end());
-    carries.clear();
-    for (std::size_t next = 0; next + 1 < column.size();) {
-      const bool three = next + 2 < column.size();
-      const AdderBits added =
-          three ? gates.full_adder(column[next], column[next + 1], column[next + 2])
-                : gates.half_adder(column[next], column[next + 1]);
-      next += three ? 3 : 2;
-      column.push_back(added.sum);
-      carries.push_back(added.carry);
+    column_.insert(column_.end(), carries_.begin(), carries_.end());
+    carries_.clear();
+    std::size_t next = 0;
+    for (; column_.size() - next > most; next += 3) {
+      column_.push_back(add(column_[next], column_[next + 1], column_[next + 2]));
     }
-    if (!column.empty()) bits[place] = column.back();
+    return std::span(column_).subspan(next);
   }
-  return bits;
-}
+
+  void carry(Lit lit) { carries_.push_back(lit); }
+  Lit add(Lit a, Lit b, Lit c) { return keep_carry((gates_.*full_adder_)(a, b, c)); }
+  Lit add(Lit a, Lit b) { return keep_carry(gates_.half_adder(a, b)); }
+
+ private:
+  Lit keep_carry(AdderBits bits) {
+    carry(bits.carry);
+    return bits.sum;
+  }
+
+  Gates& gates_;
+  const LinearSum& sum_;
+  FullAdder full_adder_;
+  std::int64_t weight_bits_ = 0;
+  std::vector<Lit> column_, carries_;
+};
 
 Lit reaches(Gates& gates, const std::vector<Lit>& bits, std::int64_t bound) {
   Lit so_far = kTrue;
@@ -47,13 +66,49 @@ Lit reaches(Gates& gates, const std::vector<Lit>& bits, std::int64_t bound) {
   return so_far;
 }
 
-}  // namespace
-
-std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bounds) {
-  const std::vector<Lit> bits = binary_sum(gates, sum);
+std::vector<Lit> compare_binary_sum(Gates& gates, const LinearSum& sum, Bounds bounds,
+                                    FullAdder full_adder) {
+  Columns columns(gates, sum, full_adder);
+  std::vector<Lit> bits(columns.places(), kFalse);
+  for (int place = 0; place < bits.size(); ++place) {
+    const std::span<const Lit> left = columns.reduce(place, 2);
+    if (!left.empty()) bits[place] = left.size() == 1 ? left[0] : columns.add(left[0], left[1]);
+  }
   std::vector<Lit> reached;
   for (const std::int64_t bound : bounds) reached.push_back(reaches(gates, bits, bound));
   return reached;
+}
+
+// sum >= bound exactly when sum + (2^places - bound) carries out of the top place.
+Lit reaches_by_carries(Gates& gates, const LinearSum& sum, std::int64_t bound) {
+  Columns columns(gates, sum, &Gates::lean_adder);
+  for (int place = 0; place < columns.places(); ++place) {
+    const bool plus_one = (-bound >> place & 1) != 0;
+    const std::span<const Lit> left = columns.reduce(place, plus_one ? 2 : 3);
+    if (left.size() == 3) {
+      columns.carry(gates.majority(left[0], left[1], left[2]));
+    } else if (left.size() == 2) {
+      columns.carry(plus_one ? gates.either(left[0], left[1]) : gates.both(left[0], left[1]));
+    } else if (left.size() == 1 && plus_one) {
+      columns.carry(left[0]);
+    }
+  }
+  Lit overflow = kFalse;
+  for (const Lit lit : columns.reduce(columns.places(), sum.terms.size())) {
+    overflow = gates.either(overflow, lit);
+  }
+  return overflow;
+}
+
+}  // namespace
+
+std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bounds) {
+  return compare_binary_sum(gates, sum, bounds, &Gates::full_adder);
+}
+
+std::vector<Lit> count_with_lean_adders(Gates& gates, const LinearSum& sum, Bounds bounds) {
+  if (bounds.size() == 1) return {reaches_by_carries(gates, sum, bounds.front())};
+  return compare_binary_sum(gates, sum, bounds, &Gates::lean_adder);
 }
 
 }  // namespace bnn

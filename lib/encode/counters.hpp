@@ -14,6 +14,7 @@ namespace bnn {
 using Bounds = std::span<const std::int64_t>;
 
 std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bounds);
+std::vector<Lit> count_with_lean_adders(Gates& gates, const LinearSum& sum, Bounds bounds);
 std::vector<Lit> count_sequentially(Gates& gates, const LinearSum& sum, Bounds bounds);
 std::vector<Lit> count_with_totalizer(Gates& gates, const LinearSum& sum, Bounds bounds);
 std::vector<Lit> count_with_sorter(Gates& gates, const LinearSum& sum, Bounds bounds);

@@ -4,12 +4,17 @@
 
 #include "lib/base/error.hpp"
 #include "lib/encode/counters.hpp"
+#include "lib/encode/guides.hpp"
+#include "lib/encode/steady_neurons.hpp"
 
 namespace bnn {
 namespace {
 
 // Unary forms grow with the weights themselves; past this mean weight adders take over.
 constexpr std::int64_t kLargestUnaryWeight = 16;
+
+// A budget up to this is counted in unary, so that spending it sets the other inputs.
+constexpr std::int64_t kLargestUnaryBudget = 32;
 
 class Encoder {
  public:
@@ -19,10 +24,19 @@ class Encoder {
   // Calls after_row(terms in the row) as it goes.
   template <typename AfterRow>
   FormulaSize run(AfterRow after_row) {
+    const bool is_tuned = encoding_ == Encoding::Auto && !sink_.takes_cardinality();
+    if (is_tuned) {
+      steady_ = steady_neurons(circuit_);
+      budget_ = input_budget(circuit_);
+    }
     for_each_row(circuit_, [&](LinearSum& sum, std::span<const Gate> gates) {
+      const std::int64_t terms = std::ssize(sum.terms);
+      if (steady_) sum.substitute(*steady_);
       define_row(sum, gates);
-      after_row(std::ssize(sum.terms), gates_.size());
+      after_row(terms, gates_.size());
     });
+    const bool is_settled = steady_ && steady_->value(circuit_.goal);
+    if (is_tuned && !is_settled) add_guides(gates_, circuit_);
     gates_.size().definitions = gates_.size().clauses;
     add_assertions();
     return gates_.size();
@@ -34,8 +48,10 @@ class Encoder {
     bounds_.clear();
     for (const Gate& gate : gates) {
       const Lit out(gate.out);
-      const std::int64_t bound = sum.reduced(gate.bound);
+      std::int64_t bound = sum.reduced(gate.bound);
+      if (steady_ && steady_->value(out)) bound = steady_->holds(out) ? 0 : sum.total + 1;
       if (bound == 0 || bound > sum.total) {
+        if (steady_) steady_->set(out ^ (bound != 0));
         gates_.define_equal(out, Lit::constant(bound == 0));
       } else if (bound == 1 || bound == sum.total) {
         gates_.define_any(out ^ (bound != 1), sum.terms, bound != 1);
@@ -53,12 +69,19 @@ class Encoder {
   }
 
   std::vector<Lit> count(LinearSum& sum) {
+    const bool is_small_budget =
+        budget_ && outs_.front().var() == budget_->gate && budget_->limit <= kLargestUnaryBudget;
+    if (encoding_ == Encoding::Auto && !is_small_budget) {
+      return count_with_lean_adders(gates_, sum, bounds_);
+    }
     const bool is_heavy = sum.total > kLargestUnaryWeight * std::ssize(sum.terms);
-    if (encoding_ == Encoding::Auto || encoding_ == Encoding::Adder || is_heavy) {
+    if (encoding_ == Encoding::Adder || (is_heavy && !is_small_budget)) {
       return count_with_adders(gates_, sum, bounds_);
     }
     count_the_fewer(sum);
-    if (encoding_ == Encoding::Sequential) return count_sequentially(gates_, sum, bounds_);
+    if (encoding_ == Encoding::Sequential || is_small_budget) {
+      return count_sequentially(gates_, sum, bounds_);
+    }
     if (encoding_ == Encoding::Totalizer) return count_with_totalizer(gates_, sum, bounds_);
     return count_with_sorter(gates_, sum, bounds_);
   }
@@ -91,6 +114,8 @@ class Encoder {
   Encoding encoding_;
   ClauseSink& sink_;
   Gates gates_;
+  std::optional<Assignment> steady_;
+  std::optional<InputBudget> budget_;
   std::vector<Lit> outs_;
   std::vector<std::int64_t> bounds_;
 };

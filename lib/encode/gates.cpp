@@ -16,6 +16,25 @@ void order(Lit& a, Lit& b) {
   a = low;
 }
 
+// Three different variables, none of them the constant.
+bool are_distinct(Lit a, Lit b, Lit c) {
+  return !a.is_constant() && !b.is_constant() && !c.is_constant() && a.var() != b.var() &&
+         a.var() != c.var() && b.var() != c.var();
+}
+
+// Negating all three inputs of an adder negates its outputs, so one gate serves both.
+// Sorts the inputs, makes the first positive, and says whether that negated them.
+bool normalize_triple(Lit& a, Lit& b, Lit& c) {
+  order(a, b);
+  order(b, c);
+  order(a, b);
+  const bool flip = a.negated();
+  a = a ^ flip;
+  b = b ^ flip;
+  c = c ^ flip;
+  return flip;
+}
+
 }  // namespace
 
 Gates::Gates(std::int32_t variable_count, ClauseSink& sink)
@@ -94,6 +113,59 @@ Lit Gates::counter_cell(Lit already, Lit last, Lit before) {
   return out;
 }
 
+void Gates::define_majority(Lit out, Lit a, Lit b, Lit c) {
+  for (const bool sign : {false, true}) {
+    add({out ^ sign, ~a ^ sign, ~b ^ sign});
+    add({out ^ sign, ~a ^ sign, ~c ^ sign});
+    add({out ^ sign, ~b ^ sign, ~c ^ sign});
+  }
+}
+
+Lit Gates::majority(Lit a, Lit b, Lit c) {
+  if (!are_distinct(a, b, c)) return full_adder(a, b, c).carry;
+  const bool flip = normalize_triple(a, b, c);
+  const auto [out, is_new] = find_or_add(Kind::Majority, {a.code(), b.code(), c.code()}, 1);
+  if (is_new) define_majority(out, a, b, c);
+  return out ^ flip;
+}
+
+Lit Gates::differ(Lit a, Lit b) {
+  const bool flip = a.negated() != b.negated();
+  a = Lit(a.var());
+  b = Lit(b.var());
+  order(a, b);
+  const auto [out, is_new] = find_or_add(Kind::Differ, {a.code(), b.code(), 0}, 1);
+  if (is_new) {
+    add({out, ~a, b});
+    add({out, a, ~b});
+    add({~out, a, b});
+    add({~out, ~a, ~b});
+  }
+  return out ^ flip;
+}
+
+Lit Gates::choose(Lit condition, Lit then, Lit otherwise) {
+  if (condition.negated()) return choose(~condition, otherwise, then);
+  if (then.negated()) return ~choose(condition, ~then, ~otherwise);
+  const auto [out, is_new] =
+      find_or_add(Kind::Choose, {condition.code(), then.code(), otherwise.code()}, 1);
+  if (is_new) {
+    add({out, ~condition, ~then});
+    add({~out, ~condition, then});
+    add({out, condition, ~otherwise});
+    add({~out, condition, otherwise});
+  }
+  return out;
+}
+
+AdderBits Gates::lean_adder(Lit a, Lit b, Lit c) {
+  if (!are_distinct(a, b, c)) return full_adder(a, b, c);
+  const Lit split = differ(a, b);
+  if (split.var() == c.var()) return full_adder(a, b, c);
+  const Lit carry = choose(split, c, a);
+  return {differ(split, c), carry};
+}
+
 AdderBits Gates::half_adder(Lit a, Lit b) {
   order(a, b);
   if (a == kFalse) return {b, kFalse};
@@ -114,14 +186,7 @@ AdderBits Gates::half_adder(Lit a, Lit b) {
 }
 
 AdderBits Gates::full_adder(Lit a, Lit b, Lit c) {
-  order(a, b);
-  order(b, c);
-  order(a, b);
-  // Negating all three inputs negates both outputs, so one adder serves both.
-  const bool flip = a.negated();
-  a = a ^ flip;
-  b = b ^ flip;
-  c = c ^ flip;
+  const bool flip = normalize_triple(a, b, c);
   if (a.var() == b.var())
     return a == b ? AdderBits{c ^ flip, a ^ flip} : AdderBits{~c ^ flip, c ^ flip};
   if (b.var() == c.var())
@@ -133,11 +198,7 @@ AdderBits Gates::full_adder(Lit a, Lit b, Lit c) {
   const auto [carry, is_new] = find_or_add(Kind::FullAdder, {a.code(), b.code(), c.code()}, 2);
   const Lit sum = following(carry, 1);
   if (is_new) {
-    for (const bool sign : {false, true}) {
-      add({carry ^ sign, ~a ^ sign, ~b ^ sign});
-      add({carry ^ sign, ~a ^ sign, ~c ^ sign});
-      add({carry ^ sign, ~b ^ sign, ~c ^ sign});
-    }
+    define_majority(carry, a, b, c);
     // Written with the carry, the sum's clauses are shorter and propagate more than a plain XOR's.
     for (const bool sign : {false, true}) {
       add({sum ^ sign, ~a ^ sign, ~b ^ sign, ~c ^ sign});

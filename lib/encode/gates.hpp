@@ -23,8 +23,12 @@ class Gates {
   Lit either(Lit a, Lit b) { return ~both(~a, ~b); }
   // already | (last & before): one cell of a counter. `already` must imply `before`.
   Lit counter_cell(Lit already, Lit last, Lit before);
+  Lit majority(Lit a, Lit b, Lit c);
   AdderBits half_adder(Lit a, Lit b);
   AdderBits full_adder(Lit a, Lit b, Lit c);
+  // A full adder of two XORs and a multiplexer. XORs do not care about signs, so neurons with any
+  // weights share them, and the first column of a whole layer costs next to nothing.
+  AdderBits lean_adder(Lit a, Lit b, Lit c);
 
   void define_equal(Lit out, Lit value);
   void define_any(Lit out, std::span<const Term> terms, bool negate_terms);
@@ -39,7 +43,16 @@ class Gates {
 
   // What a gate is remembered by, beside its kind.
   using Key = std::array<std::uint32_t, 3>;
-  enum class Kind : std::uint32_t { Both, CounterCell, HalfAdder, FullAdder, Merge };
+  enum class Kind : std::uint32_t {
+    Both,
+    CounterCell,
+    HalfAdder,
+    FullAdder,
+    Majority,
+    Differ,
+    Choose,
+    Merge
+  };
 
   // The first of the gate's `outputs` consecutive variables, and whether it is new.
   std::pair<Lit, bool> find_or_add(Kind kind, const Key& key, int outputs);
@@ -53,6 +66,10 @@ class Gates {
 
   Entry& slot(Kind kind, const Key& key);
   void make_room();
+  // These two take distinct variables.
+  Lit differ(Lit a, Lit b);
+  Lit choose(Lit condition, Lit then, Lit otherwise);
+  void define_majority(Lit out, Lit a, Lit b, Lit c);
 
   ClauseSink& sink_;
   FormulaSize size_;

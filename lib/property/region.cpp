@@ -26,7 +26,7 @@ bool may_change(const Query& query, int input) {
   if (query.property == Property::Assertions && query.other) {
     return query.assertions.spread[input] > 0;
   }
-  return query.mask.empty() || query.mask[input];
+  return query.budget != 0 && (query.mask.empty() || query.mask[input]);
 }
 
 InputValue origin_of(const Query& query, int input) {

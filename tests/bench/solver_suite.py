@@ -50,10 +50,11 @@ def solve(command: list[str], output: Path, limit: float, by_cpu: bool) -> float
         solver = subprocess.Popen(command, stdout=sink)
         timer = threading.Timer(limit * (20 if by_cpu else 1), solver.kill)
         timer.start()
-        _, solver.returncode, usage = os.wait4(solver.pid, 0)
+        _, status, usage = os.wait4(solver.pid, 0)
+        solver.returncode = status
         seconds = usage.ru_utime + usage.ru_stime if by_cpu else time.perf_counter() - start
         timer.cancel()
-    return seconds if seconds <= limit else None
+    return seconds if seconds <= limit and not os.WIFSIGNALED(status) else None
 
 
 def run_query(row: dict[str, str], encoding: str, options: argparse.Namespace, folder: Path) -> Run:

@@ -1,0 +1,117 @@
+// A CDCL solver left to itself decides on adder bits and spends hundreds of conflicts to rule out
+// one input, although unit propagation alone evaluates the network. Kissat, CaDiCaL and their kin
+// start from the highest variable, so two kinds of variables go last:
+// - a copy of each input, true in the direction that leans towards the goal;
+// - for a small region, the nodes of a decision tree over the inputs. One decision on a leaf then
+//   sets every input, and its conflict gives a unit.
+#include "lib/encode/guides.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "lib/circuit/influence.hpp"
+
+namespace bnn {
+namespace {
+
+// A leaf costs the solver one propagation of the circuit, about a millisecond.
+constexpr std::size_t kMostLeaves = 1 << 14;
+
+class CaseTree {
+ public:
+  CaseTree(const Circuit& circuit, const std::vector<Lit>& inputs) {
+    const std::optional<InputBudget> budget = input_budget(circuit);
+    std::vector<Term> cost_of(circuit.variable_count + 1, {kTrue, 0});
+    if (budget) {
+      for (const Term& term : budget->costs) cost_of[term.lit.var().number] = term;
+      limit_ = budget->limit;
+    }
+    for (const Lit lit : inputs) {
+      const Term cost = cost_of[lit.var().number];
+      splits_.push_back(cost.weight == 0 ? Term{lit, 0} : cost);
+    }
+  }
+
+  // Lays the tree out level by level; false if it has too many leaves.
+  bool grow() {
+    nodes_ = {{0, kTrue, 0, limit_}};
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+      if (nodes_.size() > 2 * kMostLeaves) return false;
+      std::size_t next = nodes_[index].next_split;
+      const std::int64_t left = nodes_[index].budget_left;
+      // The budget's counter sets the inputs that are no longer affordable.
+      while (next < splits_.size() && splits_[next].weight > left) ++next;
+      if (next == splits_.size()) continue;
+      nodes_[index].is_leaf = false;
+      nodes_.push_back({index, ~splits_[next].lit, next + 1, left});
+      nodes_.push_back({index, splits_[next].lit, next + 1, left - splits_[next].weight});
+    }
+    return true;
+  }
+
+  void define(Gates& gates) const {
+    std::vector<Lit> lits(nodes_.size(), kTrue);
+    for (const bool leaves : {false, true}) {
+      for (std::size_t index = 1; index < nodes_.size(); ++index) {
+        const Node& node = nodes_[index];
+        if (node.is_leaf != leaves) continue;
+        const Lit parent = lits[node.parent];
+        // Negated, so that the first phase which Kissat tries picks a leaf.
+        lits[index] = ~gates.new_variable();
+        const std::array<Term, 2> path{{{node.edge}, {parent}}};
+        gates.define_any(~lits[index], std::span(path).first(parent == kTrue ? 1 : 2), true);
+        // With both children refuted, the parent is too.
+        const Lit sibling = lits[index % 2 == 0 ? index - 1 : index + 1];
+        if (sibling != kTrue && parent != kTrue) gates.add({lits[index], sibling, ~parent});
+      }
+    }
+  }
+
+ private:
+  struct Node {
+    std::size_t parent;
+    Lit edge;
+    std::size_t next_split;
+    std::int64_t budget_left;
+    bool is_leaf = true;
+  };
+
+  std::vector<Term> splits_;
+  std::int64_t limit_ = 0;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace
+
+std::optional<InputBudget> input_budget(const Circuit& circuit) {
+  if (!circuit.budget || circuit.budget->holds.is_constant()) return std::nullopt;
+  const Lit holds = circuit.budget->holds;
+  std::vector<bool> is_gate(circuit.variable_count + 1);
+  for (const Block& block : circuit.blocks) {
+    for (const Gate& gate : block.gates) {
+      is_gate[gate.out.number] = true;
+      if (gate.out != holds.var()) continue;
+      LinearSum sum;
+      sum.assign_row(block, gate.row);
+      const std::int64_t bound = sum.reduced(gate.bound);
+      for (Term& term : sum.terms) {
+        if (is_gate[term.lit.var().number]) return std::nullopt;
+        term.lit = term.lit ^ !holds.negated();
+      }
+      return InputBudget{gate.out, sum.terms, holds.negated() ? bound - 1 : sum.total - bound};
+    }
+  }
+  return std::nullopt;
+}
+
+void add_guides(Gates& gates, const Circuit& circuit) {
+  if (circuit.goal.is_constant() || circuit.projected) return;
+  const std::vector<Lit> inputs = inputs_by_influence(circuit);
+  for (auto lit = inputs.rbegin(); lit != inputs.rend(); ++lit) {
+    gates.define_equal(gates.new_variable(), *lit);
+  }
+  CaseTree tree(circuit, inputs);
+  if (tree.grow()) tree.define(gates);
+}
+
+}  // namespace bnn
