@@ -17,7 +17,7 @@ Neighbourhood::Neighbourhood(const Space& space)
 }
 
 std::int64_t Neighbourhood::other_state(const Cursor& cursor, int axis, Random& random) const {
-  const std::int64_t last = space_.axes[axis].state_count() - 1;
+  const std::int64_t last = space_.state_count(axis) - 1;
   const std::int64_t now = cursor.state(axis);
   if (last == 1) return 1 - now;
   const bool up = now == 0 || (now < last && random.chance(0.5));
@@ -60,8 +60,7 @@ void Neighbourhood::scatter(Cursor& cursor, Random& random) const {
   for (const int axis : movable_) {
     const int partner = partners_[axis];
     const bool follows = partner >= 0 && partner < axis;
-    cursor.put(axis,
-               follows ? cursor.state(partner) : random.below(space_.axes[axis].state_count()));
+    cursor.put(axis, follows ? cursor.state(partner) : random.below(space_.state_count(axis)));
   }
   cursor.settle();
 }

@@ -40,7 +40,7 @@ std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circu
                                      const SolveOptions& options) {
   switch (options.engine) {
     case Engine::Search: {
-      const std::shared_ptr<const Space> space = make_space(circuit);
+      const std::shared_ptr<const Space> space = make_space(circuit, Sides::Apart);
       return local_search(space, options.seed, patience_for(*space, options));
     }
     case Engine::Enumerate:

@@ -27,7 +27,7 @@ struct PricedMove {
 std::vector<PricedMove> combined(const std::vector<PricedMove>& moves, const Space& space,
                                  int axis) {
   std::vector<PricedMove> result = moves;
-  for (std::int64_t state = 0; state < space.axes[axis].state_count(); ++state) {
+  for (std::int64_t state = 0; state < space.state_count(axis); ++state) {
     if (state == space.home[axis]) continue;
     const std::int64_t cost = space.cost(axis, state);
     for (const PricedMove& move : moves) {
@@ -100,7 +100,7 @@ class BallWalk : public Walk {
     std::vector<PricedMove> moves(1);
     for (int count = 0; count < kMostAxes && bundled_ < axes_.size(); ++count) {
       const int axis = axes_[bundled_];
-      if (count > 0 && std::ssize(moves) * space_.axes[axis].state_count() > kMostMoves) break;
+      if (count > 0 && std::ssize(moves) * space_.state_count(axis) > kMostMoves) break;
       moves = combined(moves, space_, axis);
       ++bundled_;
     }

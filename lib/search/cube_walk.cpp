@@ -26,10 +26,10 @@ std::vector<int> axes_by_influence(const Space& space) {
   Random random(0, 0);
   std::vector<std::int64_t> influence(order.size());
   for (int trial = 0; trial < kTrials; ++trial) {
-    for (const int axis : order) cursor.put(axis, random.below(space.axes[axis].state_count()));
+    for (const int axis : order) cursor.put(axis, random.below(space.state_count(axis)));
     cursor.settle();
     for (const int axis : order) {
-      cursor.put(axis, (cursor.state(axis) + 1) % space.axes[axis].state_count());
+      cursor.put(axis, (cursor.state(axis) + 1) % space.state_count(axis));
       cursor.settle();
       influence[axis] += cursor.tracker().last_changes();
       cursor.undo();
@@ -46,7 +46,7 @@ class CubeWalk : public Walk {
       : space_(space), bounds_(space, circuit) {
     std::int64_t points = 1;
     for (const int axis : axes_by_influence(space)) {
-      const std::int64_t states = space.axes[axis].state_count();
+      const std::int64_t states = space.state_count(axis);
       const bool fits = inner_.empty() || points * states <= 8 * kInnerPoints;
       const bool inside = points < kInnerPoints && fits;
       (inside ? inner_ : outer_).push_back(axis);
@@ -80,14 +80,14 @@ class CubeWalk : public Walk {
  private:
   void add_move(int axis, std::int64_t digit, std::vector<Var>& out) const {
     const std::int64_t home = space_.home[axis];
-    space_.add_differences(axis, home, (home + digit) % space_.axes[axis].state_count(), out);
+    space_.add_differences(axis, home, (home + digit) % space_.state_count(axis), out);
   }
 
   void build_batches() {
     std::vector<Moves> lists(inner_.size());
     Product product;
     for (int i = std::ssize(inner_) - 1; i >= 0; --i) {
-      for (std::int64_t digit = 0; digit < space_.axes[inner_[i]].state_count(); ++digit) {
+      for (std::int64_t digit = 0; digit < space_.state_count(inner_[i]); ++digit) {
         std::vector<Var> move;
         add_move(inner_[i], digit, move);
         lists[i].add(move);
@@ -120,9 +120,9 @@ class CubeWalk : public Walk {
   // Steps past the points that share the first `depth` digits, and gives their share.
   double leave_subtree(std::size_t depth) {
     double share = 1;
-    for (std::size_t i = 0; i < depth; ++i) share /= space_.axes[outer_[i]].state_count();
+    for (std::size_t i = 0; i < depth; ++i) share /= space_.state_count(outer_[i]);
     for (; depth > 0; --depth) {
-      if (++digits_[depth - 1] < space_.axes[outer_[depth - 1]].state_count()) break;
+      if (++digits_[depth - 1] < space_.state_count(outer_[depth - 1])) break;
       digits_[depth - 1] = 0;
     }
     depth_ = depth;

@@ -115,7 +115,7 @@ Candidates::Candidates(const Space& space) {
     const bool ends_only = space.axes[axis].coding == Choice::Coding::Binary &&
                            (!space.budget || space.circuit->norm == Norm::Zero);
     for (const int direction : {-1, 1}) {
-      const std::int64_t room = direction < 0 ? home : space.axes[axis].state_count() - 1 - home;
+      const std::int64_t room = direction < 0 ? home : space.state_count(axis) - 1 - home;
       for (std::int64_t length = room; length > 0; length = ends_only ? 0 : length * 2 / 3) {
         const std::int64_t state = home + direction * length;
         if (!space.affords(space.cost(axis, state))) continue;

@@ -48,7 +48,9 @@ class Portfolio : public Decider {
     };
     if (total <= kWithinReach) enumeration_ = {enumerator(space), kEndless};
     if (total <= kAtOnce) return;
-    search_ = {local_search(space, seed, kEndless), part(8)};
+    search_ = {
+        local_search(circuit->pairs ? make_space(circuit, Sides::Apart) : space, seed, kEndless),
+        part(8)};
     if (weight_count(*circuit) <= kMostSatWeights) {
       sat_ = {embedded_sat(circuit, encoding, seed), part(32)};
     }

@@ -3,6 +3,7 @@
 // from one moved axis to the next. Costs are rounded down for the table, and the samples that then
 // turn out too dear count as misses.
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "lib/search/random.hpp"
@@ -36,27 +37,21 @@ void draw_digits(const Choice& choice, std::int64_t home, Batch& batch, Random& 
 
 class SampleWalk : public Walk {
  public:
-  SampleWalk(const Space& space, std::uint64_t seed)
-      : space_(space), scale_(space), seed_(seed), tails_(space.axis_count() + 1) {
-    tails_.back().resize(scale_.levels);
-    PointsWithin points(scale_.levels, 1);
-    double unit = 0;  // the logarithm of what 1 stands for in `points`
-    for (int axis = space.axis_count() - 1; axis >= 0; --axis) {
-      points = with_axis(points, space, axis, scale_);
-      const long double most = points.back();
-      unit += static_cast<double>(std::log(most));
-      for (long double& count : points) {
-        count /= most;
-        tails_[axis].push_back(unit + static_cast<double>(std::log(count)));
-      }
+  SampleWalk(const Space& space, std::uint64_t seed) : space_(space), scale_(space), seed_(seed) {
+    if (space.budget) {
+      count_tails();
+      const int moves =
+          std::min(space.axis_count(), space.circuit->pairs ? INT_MAX : scale_.levels);
+      drawing_effort_ = Effort{100} * kLanes * moves;
+      return;
     }
     for (const Choice& choice : space.axes) {
+      log_size_ += std::log(static_cast<double>(choice.state_count()));
       drawing_effort_ += is_plain_binary(choice) ? 400 * std::ssize(choice.marks) : 20 * kLanes;
     }
-    if (space.budget) drawing_effort_ = 100 * kLanes * std::min(space.axis_count(), scale_.levels);
   }
 
-  double log10_size() const { return tails_.front().back() / std::log(10.0); }
+  double log10_size() const { return log_size_ / std::log(10.0); }
 
   std::optional<Chunk> next() override {
     Chunk chunk{.batches = 2, .setup = drawing_effort_};  // far-flung points share little work
@@ -78,6 +73,33 @@ class SampleWalk : public Walk {
  private:
   // For each cost, the logarithm of how many points on the axes from one on cost at most that.
   using Tail = std::vector<double>;
+
+  void count_tails() {
+    moves_.resize(space_.axis_count());
+    tails_.resize(space_.axis_count() + 1);
+    tails_.back().resize(scale_.levels);
+    PointsWithin points(scale_.levels, 1);  // as fractions of the size so far
+    for (int axis = space_.axis_count() - 1; axis >= 0; --axis) {
+      moves_[axis] = &moves_of(axis);
+      points = with_axis(points, *moves_[axis]);
+      const long double growth = points.back();
+      log_size_ += static_cast<double>(std::log(growth));
+      for (long double& count : points) {
+        count /= growth;
+        tails_[axis].push_back(log_size_ + static_cast<double>(std::log(count)));
+      }
+    }
+  }
+
+  // Most axes are alike, and a joined one can have 65,536 states.
+  const MovesByLevel& moves_of(int axis) {
+    const Choice& choice = space_.axes[axis];
+    const auto [entry, is_new] = kinds_.try_emplace(
+        {choice.range.low - choice.origin, choice.range.high - choice.origin,
+         space_.state_count(axis), choice.coding == Choice::Coding::Order ? axis : -1});
+    if (is_new) entry->second = moves_by_level(space_, axis, scale_);
+    return entry->second;
+  }
 
   void move(Batch& batch, int lane, int axis, std::int64_t state, std::vector<Var>& flips) const {
     flips.clear();
@@ -108,8 +130,6 @@ class SampleWalk : public Walk {
                                   [&](const Tail& later) { return drawn <= later[left]; });
       if (tail == tails_.end()) break;
       const int axis = static_cast<int>(tail - tails_.begin()) - 1;
-      // Only rounding can point at an axis that has no affordable move.
-      if (space_.cheapest_move(axis) / scale_.unit > left) continue;
       const std::int64_t state = draw_move(axis, left, random);
       move(batch, lane, axis, state, flips);
       spent += space_.cost(axis, state);
@@ -118,17 +138,18 @@ class SampleWalk : public Walk {
     if (space_.affords(spent)) batch.valid.set(lane);
   }
 
-  // A state other than home, as likely as there are ways to go on from it. By rejection: the
-  // cheapest move leaves the most ways.
+  // A state other than home, as likely as there are ways to go on from it.
   std::int64_t draw_move(int axis, int left, Random& random) const {
     const Tail& rest = tails_[axis + 1];
-    const double most = rest[left - space_.cheapest_move(axis) / scale_.unit];
-    for (;;) {
-      std::int64_t state = random.below(space_.axes[axis].state_count() - 1);
-      if (state >= space_.home[axis]) ++state;
-      const std::int64_t level = space_.cost(axis, state) / scale_.unit;
-      if (level <= left && random.chance(std::exp(rest[left - level] - most))) return state;
+    double drawn = random.fraction() * std::expm1(tails_[axis][left] - rest[left]);
+    const std::vector<std::int32_t>* chosen = nullptr;
+    for (const auto& [level, states] : *moves_[axis]) {
+      if (level > left || drawn < 0) break;
+      chosen = &states;
+      drawn -= static_cast<double>(states.size()) * std::exp(rest[left - level] - rest[left]);
     }
+    // Only rounding can point at an axis that has no affordable move.
+    return chosen != nullptr ? (*chosen)[random.below(std::ssize(*chosen))] : space_.home[axis];
   }
 
   const Space& space_;
@@ -136,6 +157,9 @@ class SampleWalk : public Walk {
   std::uint64_t seed_;
   std::uint64_t chunks_ = 0;
   std::vector<Tail> tails_;
+  std::map<std::array<std::int64_t, 4>, MovesByLevel> kinds_;
+  std::vector<const MovesByLevel*> moves_;  // for each axis
+  double log_size_ = 0;
   Effort drawing_effort_ = 0;
 };
 

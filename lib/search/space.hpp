@@ -1,6 +1,7 @@
 // The points that the direct engines visit: one state for each axis, within a budget.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,23 +15,32 @@ namespace bnn::search {
 struct Space {
   std::shared_ptr<const Circuit> circuit;  // without its budget, where `budget` takes that over
   std::vector<Choice> axes;                // the choices, then the knife edges with input -1
-  std::vector<std::int64_t> home;          // a state for each axis
-  std::vector<std::uint8_t> home_values;   // by variable number, for the free variables
-  std::optional<std::int64_t> budget;      // on the sum of the axes' costs
+  // A joined axis stands for both sides of its input, and these are the second side's variables.
+  // With n cells, its state s has the first side in cell s % n and the second in cell s / n.
+  std::vector<std::vector<Var>> joined;
+  std::vector<std::int64_t> home;         // a state for each axis
+  std::vector<std::uint8_t> home_values;  // by variable number, for the free variables
+  std::optional<std::int64_t> budget;     // on the sum of the axes' costs
 
   int axis_count() const { return static_cast<int>(axes.size()); }
+  std::int64_t state_count(int axis) const;
   // Always 0 without a budget.
   std::int64_t cost(int axis, std::int64_t state) const;
   bool affords(std::int64_t cost) const { return cost <= budget.value_or(0); }
   void add_differences(int axis, std::int64_t from, std::int64_t to, std::vector<Var>& out) const;
-  // Of an axis that has several states.
   std::int64_t cheapest_move(int axis) const;
   // The axes with a move that the budget affords, cheapest first.
   std::vector<int> movable_axes() const;
   Finding found(std::span<const Var> moved, const char* source) const;
 };
 
-std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit);
+// Joining the sides of pairs lets the space take over their budget, which sweeps need. Local search
+// moves the sides on their own.
+enum class Sides { Apart, Joined };
+
+// The circuit is simplified, so its free variables come first.
+std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit,
+                                        Sides sides = Sides::Joined);
 
 // Costs in coarse units, rounded down, so that a table over all costs stays small.
 struct CostScale {
@@ -43,8 +53,12 @@ struct CostScale {
 // Entry c: how many points cost at most c units. Long doubles reach 10^4932.
 using PointsWithin = std::vector<long double>;
 
+// An axis's affordable states other than home, by their cost in units.
+using MovesByLevel = std::map<int, std::vector<std::int32_t>>;
+MovesByLevel moves_by_level(const Space& space, int axis, CostScale scale);
+
 // The table for the points of `before` combined with one more axis.
-PointsWithin with_axis(const PointsWithin& before, const Space& space, int axis, CostScale scale);
+PointsWithin with_axis(const PointsWithin& before, const MovesByLevel& moves);
 
 // At least the number of points, and close to it. Any number past 10^30 stands for all others.
 double point_count(const Space& space);
