@@ -71,8 +71,8 @@ def agrees(model: Path, arguments: argparse.Namespace) -> bool:
     port = session.get_inputs()[0]
     boxes = boxes_for(model, int(np.prod(port.shape[1:])), arguments)
     random = np.random.default_rng(0)
-    drawn = [random.integers(*boxes[i % len(boxes)], endpoint=True)
-             for i in range(arguments.points)]
+    chosen = (boxes[i % len(boxes)] for i in range(arguments.points))
+    drawn = [random.integers(box[0], box[1] + 1) for box in chosen]
     points = np.array(drawn, np.int32).reshape(-1, *port.shape[1:])
     expected = [session.run(None, {port.name: point[None].astype(np.float32)})[0].ravel()
                 for point in points]

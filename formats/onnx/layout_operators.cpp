@@ -10,12 +10,6 @@ Integers first_axes(std::size_t count) {
   return {axes.begin(), axes.end()};
 }
 
-std::vector<Indices> all_positions(const TensorView& value) {
-  std::vector<Indices> positions;
-  for (const std::int64_t size : value.shape) positions.push_back(progression(0, size));
-  return positions;
-}
-
 void transpose_operator(Call& call) {
   const Integers axes = first_axes(call.input(0).rank());
   call.give(

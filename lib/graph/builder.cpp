@@ -59,7 +59,8 @@ ProgramBuilder::ProgramBuilder(Shape input_shape, std::optional<Range> integers)
 
 int ProgramBuilder::reserve(const Shape& shape) {
   const int count = element_count(shape);
-  allowance_ -= count + 64;  // small tensors have their cost too
+  // Small and empty tensors have their cost too.
+  allowance_ -= 64 + (count > 0 ? count : *std::max_element(shape.begin(), shape.end()));
   if (allowance_ < 0) {
     fail("the graph is over the limit of {} computed elements, plus {} for each parameter",
          kElementAllowance, kElementsPerParameter);
@@ -191,6 +192,7 @@ TensorView ProgramBuilder::gather(const std::vector<TensorView>& sources, Indice
   Range all{kInfinity, -kInfinity};
   for (const TensorView& source : sources) {
     instruction.operands.push_back({source.tensor});
+    if (sources.size() > 1) reserve(source.shape);
     if (folds) continue;
     require_numbers(source, true);
     all = hull(all, bounds(source));
@@ -207,6 +209,8 @@ TensorView ProgramBuilder::sum(const TensorView& input, const TensorView& weight
   if (multiplications_ > kMostMultiplications) {
     fail("the graph is over the limit of {} multiplications", kMostMultiplications);
   }
+  reserve(input.shape);  // each gets an integer form for this sum
+  reserve(weights.shape);
   if (is_constant(input)) reserve({element_count(shape), fan_in});
   sum.rows = weights.size() / fan_in;
   sum.weights = {0, kInfinity};
@@ -223,6 +227,7 @@ TensorView ProgramBuilder::sum(const TensorView& input, const TensorView& weight
 
 TensorView ProgramBuilder::maximum(const TensorView& input, Patches patches, Shape shape) {
   if (patches.cells.empty()) fail("it has an empty operand");
+  reserve(input.shape);
   for (int patch = 0; patch < patches.count(); ++patch) {
     const auto cells = patches.at(patch);
     if (*std::max_element(cells.begin(), cells.end()) == kNoCell) {

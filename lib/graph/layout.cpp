@@ -53,6 +53,13 @@ Indices progression(std::int64_t start, std::int64_t count, std::int64_t step) {
   return positions;
 }
 
+std::vector<Indices> all_positions(const TensorView& value) {
+  std::vector<Indices> positions;
+  positions.reserve(value.rank());
+  for (const std::int64_t size : value.shape) positions.push_back(progression(0, size));
+  return positions;
+}
+
 TensorView select(ProgramBuilder& builder, const TensorView& value,
                   const std::vector<Indices>& positions, const std::optional<TensorView>& fill) {
   const Shape strides = strides_of(value.shape);
@@ -70,8 +77,7 @@ TensorView select(ProgramBuilder& builder, const TensorView& value,
 
 TensorView select_along(ProgramBuilder& builder, const TensorView& value, int axis,
                         Indices positions) {
-  std::vector<Indices> all;
-  for (const std::int64_t size : value.shape) all.push_back(progression(0, size));
+  std::vector<Indices> all = all_positions(value);
   all[axis] = std::move(positions);
   return select(builder, value, all);
 }

@@ -11,6 +11,7 @@ TensorView select(ProgramBuilder& builder, const TensorView& value,
                   const std::optional<TensorView>& fill = std::nullopt);
 TensorView select_along(ProgramBuilder& builder, const TensorView& value, int axis,
                         Indices positions);
+std::vector<Indices> all_positions(const TensorView& value);
 // The positions start, start + step, ...
 Indices progression(std::int64_t start, std::int64_t count, std::int64_t step = 1);
 

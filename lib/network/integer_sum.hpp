@@ -1,6 +1,8 @@
 // A sum instruction over integer units, with a bound on how far its float32 value can stray.
 #pragma once
 
+#include <tuple>
+
 #include "lib/graph/program.hpp"
 #include "lib/network/fit.hpp"
 #include "lib/network/model.hpp"
@@ -54,7 +56,9 @@ class IntegerSum {
   struct Run {
     int kind = 0;
     int end = 0;
-    auto operator<=>(const Run&) const = default;
+    bool operator<(const Run& other) const {
+      return std::tie(kind, end) < std::tie(other.kind, other.end);
+    }
   };
 
   SumScale measure(const std::vector<Run>& runs, int row) const;

@@ -23,7 +23,7 @@ for target; do
   [ ! -d "$here/seeds/$target" ] || install -m 644 "$here/seeds/$target"/* "fuzz/$target"
   nice -n 10 "bin/${target}_fuzz" "fuzz/$target" -max_total_time="$seconds" -timeout=60 \
     -rss_limit_mb=4096 -artifact_prefix="fuzz/$target-" -print_final_stats=1 \
-    >"fuzz/$target.log" 2>&1 &
+    -print_funcs=0 -entropic=0 >"fuzz/$target.log" 2>&1 &
   jobs+=($!)
 done
 

@@ -40,8 +40,8 @@ class NetworkDraw {
   }
 
   int classes_reached() const {
-    std::set<ClassIndex> classes;
-    for (const Numbers& logits : sampled()) classes.insert(top_class(logits, Head::Logits));
+    std::set<int> classes;
+    for (const Numbers& logits : sampled()) classes.insert(top_class(logits, Head::Logits).value);
     return classes.size();
   }
 

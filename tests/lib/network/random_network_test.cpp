@@ -149,11 +149,11 @@ TEST(RandomNetwork, LogitsEqualTheFloatGraphsOnEveryInput) {
     const Model model = random_model(seed, recipe, widens ? KnifeEdges::All : KnifeEdges::Sums);
     ASSERT_EQ(sums_raw_inputs(model.graph), recipe.raw_inputs);
     ASSERT_TRUE(widens || !has_doubt(model.network));
-    std::set<ClassIndex> classes;
+    std::set<int> classes;
     for (const Point& point : every_point(model.domain)) {
       const std::vector<float> logits = run(model.graph, model.domain.to_floats(point)).logits;
       ASSERT_EQ(evaluate_logits(model.network, point), logits);
-      classes.insert(top_class(logits, model.graph.head));
+      classes.insert(top_class(logits, model.graph.head).value);
     }
     varied += classes.size() > 1 ? 1 : 0;
   }
