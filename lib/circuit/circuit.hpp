@@ -61,6 +61,8 @@ struct Circuit {
   std::optional<std::vector<Term>> objective;
   // Under `count`: assignments to the choices' variables match the witnesses one for one.
   bool projected = false;
+  // False where the user asked for every neuron, so that back ends fold none either.
+  bool simplified = true;
 
   std::vector<Lit> requirements() const;
 };

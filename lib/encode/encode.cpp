@@ -26,7 +26,7 @@ class Encoder {
   FormulaSize run(AfterRow after_row) {
     const bool is_tuned = encoding_ == Encoding::Auto && !sink_.takes_cardinality();
     if (is_tuned) {
-      steady_ = steady_neurons(circuit_);
+      if (circuit_.simplified) steady_ = steady_neurons(circuit_);
       budget_ = input_budget(circuit_);
     }
     for_each_row(circuit_, [&](LinearSum& sum, std::span<const Gate> gates) {

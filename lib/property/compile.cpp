@@ -117,6 +117,7 @@ Circuit compile(const Query& query, const CompileOptions& options) {
   builder.circuit().norm = query.norm;
   builder.circuit().pairs = has_pairs(query);
   builder.circuit().projected = counting;
+  builder.circuit().simplified = options.simplify;
   const std::vector<FreeInput> inputs = add_inputs(builder, query, uses);
   if (options.simplify) builder.assume_changes(most_changes(query, inputs));
   builder.circuit().goal = Goals(builder, query, inputs, uses, exact_edges).goal();
