@@ -31,8 +31,9 @@ class FormulaText {
       if (end >= full_) end = flushed(end);
       end = put(end, lit);
     }
-    std::memcpy(end, "0\n", 2);
-    end_ = end + 2;
+    *end++ = '0';
+    *end++ = '\n';
+    end_ = end;
     ++constraints_written_;
   }
   void end_constraint() { ++constraints_written_; }

@@ -7,9 +7,6 @@
 namespace bnn {
 namespace {
 
-constexpr std::size_t kFirstTableSize = 1 << 12;
-constexpr std::size_t kLargestTableSize = 1 << 20;
-
 void order(Lit& a, Lit& b) {
   const Lit low = std::min(a, b);
   b = std::max(a, b);
@@ -38,50 +35,21 @@ bool normalize_triple(Lit& a, Lit& b, Lit& c) {
 }  // namespace
 
 Gates::Gates(std::int32_t variable_count, ClauseSink& sink)
-    : sink_(sink), size_{variable_count}, table_(kFirstTableSize) {}
+    : sink_(sink), size_{variable_count}, memory_(variable_count) {}
 
 Lit Gates::new_variable() {
   if (size_.variables >= kMostVariables) {
     fail("the formula needs over {} variables, more than solvers read", kMostVariables);
   }
-  return Lit(Var{static_cast<std::int32_t>(++size_.variables)});
+  ++size_.variables;
+  return Lit(memory_.add_variable());
 }
 
-Gates::Entry& Gates::slot(Kind kind, const Key& key) {
-  const std::uint64_t hash = (key[0] * 0x9e3779b97f4a7c15 + key[1] * 0xc2b2ae3d27d4eb4f +
-                              (key[2] + static_cast<std::uint32_t>(kind)) * 0xd6e8feb86659fd93);
-  for (std::size_t index = hash >> 40;; ++index) {
-    Entry& entry = table_[index & (table_.size() - 1)];
-    if (entry.first_output == 0) return entry;
-    if (entry.key[0] == key[0] && entry.key[1] == key[1] && entry.key[2] == key[2] &&
-        entry.kind == kind) {
-      return entry;
-    }
-  }
-}
-
-// At its largest the table starts afresh, which costs a little sharing and bounds the memory.
-void Gates::make_room() {
-  if (table_.size() == kLargestTableSize) {
-    std::fill(table_.begin(), table_.end(), Entry{});
-    entries_ = 0;
-    return;
-  }
-  std::vector<Entry> old(table_.size() * 4);
-  old.swap(table_);
-  for (const Entry& entry : old) {
-    if (entry.first_output != 0) slot(entry.kind, entry.key) = entry;
-  }
-}
-
-std::pair<Lit, bool> Gates::find_or_add(Kind kind, const Key& key, int outputs) {
-  if (entries_ * 8 >= table_.size() * 5) make_room();
-  Entry& entry = slot(kind, key);
-  if (entry.first_output != 0) return {Lit(Var{entry.first_output}), false};
+std::pair<Lit, bool> Gates::find_or_add(const GateKey& key, int outputs) {
+  if (const std::optional<Var> known = memory_.find(key)) return {Lit(*known), false};
   const Lit first = new_variable();
+  memory_.remember(key, first.var());
   for (int output = 1; output < outputs; ++output) new_variable();
-  entry = {key, kind, first.var().number};
-  ++entries_;
   return {first, true};
 }
 
@@ -89,7 +57,7 @@ Lit Gates::both(Lit a, Lit b) {
   order(a, b);
   if (a == kTrue || a == b) return b;
   if (a == kFalse || a == ~b) return kFalse;
-  const auto [out, is_new] = find_or_add(Kind::Both, {a.code(), b.code(), 0}, 1);
+  const auto [out, is_new] = find_or_add({GateKind::Both, a, b}, 1);
   if (is_new) {
     add({~out, a});
     add({~out, b});
@@ -102,8 +70,7 @@ Lit Gates::counter_cell(Lit already, Lit last, Lit before) {
   if (already.is_constant() || before.is_constant() || already == before) {
     return either(already, both(last, before));
   }
-  const auto [out, is_new] =
-      find_or_add(Kind::CounterCell, {already.code(), last.code(), before.code()}, 1);
+  const auto [out, is_new] = find_or_add({GateKind::CounterCell, already, last, before}, 1);
   if (is_new) {
     add({out, ~already});
     add({out, ~last, ~before});
@@ -124,7 +91,7 @@ void Gates::define_majority(Lit out, Lit a, Lit b, Lit c) {
 Lit Gates::majority(Lit a, Lit b, Lit c) {
   if (!are_distinct(a, b, c)) return full_adder(a, b, c).carry;
   const bool flip = normalize_triple(a, b, c);
-  const auto [out, is_new] = find_or_add(Kind::Majority, {a.code(), b.code(), c.code()}, 1);
+  const auto [out, is_new] = find_or_add({GateKind::Majority, a, b, c}, 1);
   if (is_new) define_majority(out, a, b, c);
   return out ^ flip;
 }
@@ -134,7 +101,7 @@ Lit Gates::differ(Lit a, Lit b) {
   a = Lit(a.var());
   b = Lit(b.var());
   order(a, b);
-  const auto [out, is_new] = find_or_add(Kind::Differ, {a.code(), b.code(), 0}, 1);
+  const auto [out, is_new] = find_or_add({GateKind::Differ, a, b}, 1);
   if (is_new) {
     add({out, ~a, b});
     add({out, a, ~b});
@@ -147,8 +114,7 @@ Lit Gates::differ(Lit a, Lit b) {
 Lit Gates::choose(Lit condition, Lit then, Lit otherwise) {
   if (condition.negated()) return choose(~condition, otherwise, then);
   if (then.negated()) return ~choose(condition, ~then, ~otherwise);
-  const auto [out, is_new] =
-      find_or_add(Kind::Choose, {condition.code(), then.code(), otherwise.code()}, 1);
+  const auto [out, is_new] = find_or_add({GateKind::Choose, condition, then, otherwise}, 1);
   if (is_new) {
     add({out, ~condition, ~then});
     add({~out, ~condition, then});
@@ -171,7 +137,7 @@ AdderBits Gates::half_adder(Lit a, Lit b) {
   if (a == kFalse) return {b, kFalse};
   if (a == kTrue) return {~b, b};
   if (a.var() == b.var()) return a == b ? AdderBits{kFalse, a} : AdderBits{kTrue, kFalse};
-  const auto [carry, is_new] = find_or_add(Kind::HalfAdder, {a.code(), b.code(), 0}, 2);
+  const auto [carry, is_new] = find_or_add({GateKind::HalfAdder, a, b}, 2);
   const Lit sum = following(carry, 1);
   if (is_new) {
     add({~carry, a});
@@ -195,7 +161,7 @@ AdderBits Gates::full_adder(Lit a, Lit b, Lit c) {
     const AdderBits rest = half_adder(~b, ~c);
     return {~rest.sum ^ flip, ~rest.carry ^ flip};
   }
-  const auto [carry, is_new] = find_or_add(Kind::FullAdder, {a.code(), b.code(), c.code()}, 2);
+  const auto [carry, is_new] = find_or_add({GateKind::FullAdder, a, b, c}, 2);
   const Lit sum = following(carry, 1);
   if (is_new) {
     define_majority(carry, a, b, c);

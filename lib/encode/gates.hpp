@@ -1,13 +1,13 @@
 // Small Boolean gates as clauses (Tseitin, both directions). They fold constants, and an equal
-// gate is written once, as far as a table of bounded size remembers it.
+// gate is written once, as far as a bounded memory recalls it.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <vector>
 
 #include "lib/encode/encode.hpp"
+#include "lib/encode/gate_memory.hpp"
 
 namespace bnn {
 
@@ -41,31 +41,10 @@ class Gates {
   }
   FormulaSize& size() { return size_; }
 
-  // What a gate is remembered by, beside its kind.
-  using Key = std::array<std::uint32_t, 3>;
-  enum class Kind : std::uint32_t {
-    Both,
-    CounterCell,
-    HalfAdder,
-    FullAdder,
-    Majority,
-    Differ,
-    Choose,
-    Merge
-  };
-
   // The first of the gate's `outputs` consecutive variables, and whether it is new.
-  std::pair<Lit, bool> find_or_add(Kind kind, const Key& key, int outputs);
+  std::pair<Lit, bool> find_or_add(const GateKey& key, int outputs);
 
  private:
-  struct Entry {
-    Key key{};
-    Kind kind{};
-    std::int32_t first_output = 0;  // 0 in a free slot
-  };
-
-  Entry& slot(Kind kind, const Key& key);
-  void make_room();
   // These two take distinct variables.
   Lit differ(Lit a, Lit b);
   Lit choose(Lit condition, Lit then, Lit otherwise);
@@ -73,8 +52,7 @@ class Gates {
 
   ClauseSink& sink_;
   FormulaSize size_;
-  std::vector<Entry> table_;
-  std::size_t entries_ = 0;
+  GateMemory memory_;
   std::vector<Lit> long_clause_;
 };
 

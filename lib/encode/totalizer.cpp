@@ -1,11 +1,14 @@
 // The totalizer (Bailleux and Boufkhad 2003): a tree of sums in unary, cut off at the largest
 // bound. A weight is a leaf that repeats its literal.
 #include <algorithm>
+#include <array>
 
 #include "lib/encode/counters.hpp"
 
 namespace bnn {
 namespace {
+
+constexpr std::size_t kLengthBits = 10;
 
 // Entry i holds when the number is over i.
 using Unary = std::vector<Lit>;
@@ -40,14 +43,12 @@ std::vector<Lit> count_with_totalizer(Gates& gates, const LinearSum& sum, Bounds
 
   const Unary root = merge_pairwise(std::move(leaves), [&](const Unary& a, const Unary& b) {
     Unary merged(std::min<std::size_t>(a.size() + b.size(), highest));
-    // A first digit and a length name a side; merges too long for the key are not shared.
-    constexpr std::size_t kKeyBits = 10;
-    const auto lengths = (a.size() << kKeyBits | b.size()) << kKeyBits | merged.size();
-    const Gates::Key key = merged.size() >> kKeyBits == 0
-                               ? Gates::Key{a[0].code(), b[0].code(), std::uint32_t(lengths)}
-                               : Gates::Key{std::uint32_t(gates.size().variables), 0, 0};
-    const auto [first, is_new] =
-        gates.find_or_add(Gates::Kind::Merge, key, static_cast<int>(merged.size()));
+    // A first digit and a length name a side. Lengths too long for a key make the merge unique.
+    const std::size_t lengths = (a.size() << kLengthBits | b.size()) << kLengthBits | merged.size();
+    const bool fits = merged.size() >> kLengthBits == 0;
+    const GateKey key{GateKind::Merge, a[0], b[0], fits ? kTrue : gates.new_variable(),
+                      static_cast<std::uint32_t>(lengths)};
+    const auto [first, is_new] = gates.find_or_add(key, static_cast<int>(merged.size()));
     for (int digit = 0; digit < merged.size(); ++digit) {
       merged[digit] = following(first, digit);
       if (is_new) define_digit(gates, merged[digit], digit + 1, a, b);
