@@ -123,7 +123,11 @@ Circuit compile(const Query& query, const CompileOptions& options) {
   builder.circuit().goal = Goals(builder, query, inputs, uses, exact_edges).goal();
   builder.assume_changes(std::nullopt);
   add_exclusions(builder, query, inputs);
-  add_distance(builder, query, inputs, options.simplify && !counting);
+  if (options.budget_gates || has_pairs(query) || query.minimize) {
+    add_distance(builder, query, inputs, options.simplify && !counting);
+  } else if (query.budget && query.norm != Norm::Infinity) {
+    builder.circuit().budget = Budget{*query.budget, kTrue};
+  }
 
   Circuit circuit = std::move(builder).finish();
   drop_repeated_labels(circuit.legend.outputs);

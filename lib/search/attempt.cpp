@@ -37,6 +37,7 @@ Effort patience_for(const Space& space, const SolveOptions& options) {
 }
 
 std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circuit,
+                                     const CircuitSource& with_budget_gates,
                                      const SolveOptions& options) {
   switch (options.engine) {
     case Engine::Search: {
@@ -53,7 +54,7 @@ std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circu
     case Engine::Auto:
       break;
   }
-  return portfolio(circuit, options.encoding, options.seed);
+  return portfolio(circuit, with_budget_gates, options.encoding, options.seed);
 }
 
 }  // namespace
@@ -68,8 +69,13 @@ Attempt::Attempt(Query query, const SolveOptions& options)
 void Attempt::start(bool exact_edges) {
   exact_edges_ = exact_edges;
   engine_.reset();
-  circuit_ = std::make_shared<Circuit>(compile(query_, {.exact_edges = exact_edges}));
-  engine_ = make_engine(circuit_, options_);
+  const auto compiled = [query = query_, exact_edges](bool budget_gates) {
+    return std::make_shared<const Circuit>(
+        compile(query, {.exact_edges = exact_edges, .budget_gates = budget_gates}));
+  };
+  circuit_ = compiled(options_.engine == Engine::Sat || options_.engine == Engine::Ceg);
+  engine_ = make_engine(
+      circuit_, [compiled] { return compiled(true); }, options_);
 }
 
 std::optional<Answer> Attempt::advance(Effort effort, const Stop& stop) {

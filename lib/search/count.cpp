@@ -15,7 +15,7 @@ namespace {
 constexpr double kSecond = 1e9;
 
 std::shared_ptr<const Space> space_of(const Query& query) {
-  return make_space(std::make_shared<Circuit>(compile(query)));
+  return make_space(std::make_shared<Circuit>(compile(query, {.budget_gates = false})));
 }
 
 class Counting {

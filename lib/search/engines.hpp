@@ -22,8 +22,11 @@ std::unique_ptr<Decider> counterexample_guided(std::shared_ptr<const Circuit> ci
                                                Encoding encoding, int split_layer,
                                                std::uint64_t seed);
 
-// Search, enumeration and SAT, in shares that follow from the size of the region.
-std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit, Encoding encoding,
-                                   std::uint64_t seed);
+using CircuitSource = std::function<std::shared_ptr<const Circuit>()>;
+
+// Search, enumeration and SAT, in shares that follow from the size of the region. The circuit may
+// lack budget gates: SAT gets its own, when its turn first comes.
+std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit,
+                                   CircuitSource for_sat, Encoding encoding, std::uint64_t seed);
 
 }  // namespace bnn::search

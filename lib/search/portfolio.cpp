@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <limits>
+#include <utility>
 
 #include "lib/search/engines.hpp"
 #include "lib/search/parallel.hpp"
@@ -26,7 +27,7 @@ bool decides(const Finding& finding) {
 struct Member {
   Finding advance(Effort effort, int threads, const Stop& stop) {
     effort = std::min(effort, allowance);
-    if (effort <= 0 || stop()) return {};
+    if (!engine || effort <= 0 || stop()) return {};
     allowance -= effort;
     Finding finding = engine->advance(effort, threads, stop);
     if (finding.kind != Finding::Kind::GaveUp) return finding;
@@ -40,7 +41,8 @@ struct Member {
 
 class Portfolio : public Decider {
  public:
-  Portfolio(const std::shared_ptr<const Circuit>& circuit, Encoding encoding, std::uint64_t seed) {
+  Portfolio(const std::shared_ptr<const Circuit>& circuit, CircuitSource for_sat, Encoding encoding,
+            std::uint64_t seed) {
     const std::shared_ptr<const Space> space = make_space(circuit);
     const double total = sweep_effort(*space);
     const auto part = [&](int parts) {
@@ -52,11 +54,19 @@ class Portfolio : public Decider {
         local_search(circuit->pairs ? make_space(circuit, Sides::Apart) : space, seed, kEndless),
         part(8)};
     if (weight_count(*circuit) <= kMostSatWeights) {
-      sat_ = {embedded_sat(circuit, encoding, seed), part(32)};
+      sat_.allowance = part(32);
+      make_sat_ = [=, source = std::move(for_sat)] {
+        return embedded_sat(source(), encoding, seed);
+      };
     }
   }
 
   Finding advance(Effort effort, int threads, const Stop& stop) override {
+    // Most witnesses fall to the first slices, before SAT could even load.
+    constexpr Effort kHeadStart = 64 * kMillisecond;
+    if (make_sat_ && std::min(effort, sat_.allowance) >= kHeadStart) {
+      sat_.engine = std::exchange(make_sat_, nullptr)();
+    }
     if (!enumeration_.engine) return search_beside_sat(effort, threads, stop);
     if (Finding finding = search_.advance(effort, threads, stop); decides(finding)) return finding;
     Finding finding = enumeration_.advance(effort, threads, stop);
@@ -68,9 +78,7 @@ class Portfolio : public Decider {
  private:
   // Where both find a witness, the search's counts, so threads do not change the answer.
   Finding search_beside_sat(Effort effort, int threads, const Stop& stop) {
-    // Most witnesses fall to the first slices, which are too short for SAT to start in.
-    constexpr Effort kHeadStart = 64 * kMillisecond;
-    if (!sat_.engine || effort < kHeadStart) return search_.advance(effort, threads, stop);
+    if (!sat_.engine) return search_.advance(effort, threads, stop);
     std::array<Finding, 2> findings;
     std::atomic<bool> refuted = false;
     const auto winner = first_success(2, threads, stop, [&](const Task& task) {
@@ -85,13 +93,14 @@ class Portfolio : public Decider {
   }
 
   Member search_, enumeration_, sat_;
+  std::function<std::unique_ptr<Decider>()> make_sat_;
 };
 
 }  // namespace
 
-std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit, Encoding encoding,
-                                   std::uint64_t seed) {
-  return std::make_unique<Portfolio>(circuit, encoding, seed);
+std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit,
+                                   CircuitSource for_sat, Encoding encoding, std::uint64_t seed) {
+  return std::make_unique<Portfolio>(circuit, std::move(for_sat), encoding, seed);
 }
 
 }  // namespace bnn::search

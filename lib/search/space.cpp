@@ -9,15 +9,26 @@
 namespace bnn::search {
 namespace {
 
+std::int64_t dearest_cost(const Circuit& circuit) {
+  std::int64_t total = 0;
+  for (const Choice& choice : circuit.legend.choices) {
+    const InputValue lowest = choice.cell(0).nearest(choice.origin);
+    const InputValue highest = choice.cell(choice.state_count() - 1).nearest(choice.origin);
+    total += change_cost(circuit.norm, std::max(choice.origin - lowest, highest - choice.origin));
+  }
+  return total;
+}
+
 bool takes_budget_over(const Circuit& circuit, Sides sides) {
-  if (!circuit.budget || circuit.budget->holds.is_constant()) return false;
+  if (!circuit.budget) return false;
+  if (!circuit.pairs) return dearest_cost(circuit) > circuit.budget->limit;
   constexpr std::int64_t kMostJoinedCells = 256;
   const auto is_small = [](const Choice& choice) {
     return choice.state_count() <= kMostJoinedCells;
   };
   const std::vector<Choice>& choices = circuit.legend.choices;
-  return !circuit.pairs ||
-         (sides == Sides::Joined && std::all_of(choices.begin(), choices.end(), is_small));
+  return sides == Sides::Joined && !circuit.budget->holds.is_constant() &&
+         std::all_of(choices.begin(), choices.end(), is_small);
 }
 
 // The variables are the choice's own, or those of its other side.
@@ -110,8 +121,8 @@ Finding Space::found(std::span<const Var> moved, const char* source) const {
 
 std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit, Sides sides) {
   auto space = std::make_shared<Space>();
-  if (takes_budget_over(*circuit, sides)) {
-    space->budget = circuit->budget->limit;
+  if (takes_budget_over(*circuit, sides)) space->budget = circuit->budget->limit;
+  if (space->budget && circuit->budget->holds != kTrue) {
     auto lighter = std::make_shared<Circuit>(*circuit);
     lighter->budget.reset();
     remove_unused(*lighter);

@@ -13,7 +13,7 @@ namespace bnn::search {
 
 // A point is told by the free variables in which it differs from home, the unchanged input.
 struct Space {
-  std::shared_ptr<const Circuit> circuit;  // without its budget, where `budget` takes that over
+  std::shared_ptr<const Circuit> circuit;  // without budget gates, where `budget` takes over
   std::vector<Choice> axes;                // the choices, then the knife edges with input -1
   // A joined axis stands for both sides of its input, and these are the second side's variables.
   // With n cells, its state s has the first side in cell s % n and the second in cell s / n.

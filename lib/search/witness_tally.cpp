@@ -69,10 +69,8 @@ class CellTally : public WitnessTally {
         at_home_(spendable(query).value_or(0) + 1),
         axis_of_(space.home_values.size()),
         workers_(threads) {
-    std::vector<Interval> homes;
-    for (int input = 0; input < query.model->graph.input_count; ++input) {
-      homes.push_back(reach_of(query, input));
-    }
+    std::vector<Interval> homes(query.model->graph.input_count);
+    for (int input = 0; input < homes.size(); ++input) homes[input] = reach_of(query, input);
     for (int axis = 0; axis < space.axis_count(); ++axis) {
       const Choice& choice = space.axes[axis];
       homes[choice.input] = choice.cell(space.home[axis]);

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -47,9 +48,9 @@ class Bnnsolve : public testing::Test {
 
   std::string vnnlib(const std::string& assertions) const {
     std::string text = "(declare-const Y_0 Real)\n";
-    for (const std::string name : {"X_0", "X_1", "X_2", "X_3"}) {
-      text += "(declare-const " + name + " Real)\n(assert (>= " + name +
-              " 0))\n(assert (<= " + name + " 1))\n";
+    for (int index = 0; index < 4; ++index) {
+      text += fmt::format(
+          "(declare-const X_{0} Real)\n(assert (>= X_{0} 0))\n(assert (<= X_{0} 1))\n", index);
     }
     return text + assertions;
   }
@@ -104,7 +105,8 @@ TEST_F(Bnnsolve, RunsADataSetInShardsThatMerge) {
                                        "undecided: +0.00%"));
   EXPECT_TRUE(scratch.has("w4.npy") && !scratch.has("w0.npy"));
   for (const std::string shard : {"1", "2", "3"}) {
-    scratch.write("part" + shard, solve(query + "--threads 1 --shard " + shard + "/3").out);
+    scratch.write("part" + shard,
+                  solve(fmt::format("{}--threads 1 --shard {}/3", query, shard)).out);
   }
   EXPECT_EQ(scratch.run("head -n 1 part1; tail -qn +2 part? | sort -n").out, whole.out);
   EXPECT_THAT(solve(query + "--json").out, StartsWith("{\"version\":1,\"index\":0,"));

@@ -170,6 +170,11 @@ std::shared_ptr<Circuit> needle(std::uint64_t seed, const CircuitRecipe& recipe)
   return circuit;
 }
 
+std::unique_ptr<Decider> portfolio_on(const std::shared_ptr<const Circuit>& circuit) {
+  return portfolio(
+      circuit, [=] { return circuit; }, Encoding::Auto, 5);
+}
+
 Finding run_to_end(Decider& engine, int threads) {
   Finding finding;
   for (Effort effort = kMillisecond; finding.kind == Finding::Kind::Open; effort *= 2) {
@@ -182,9 +187,8 @@ TEST(Circuits, RareWitnessesAreTheSameOnAnyTargetAndThreadCount) {
   const auto small = needle(1, {23, 1, {30, 24}});
   const auto large = needle(2, {90, 1, {40, 20}});
   const std::vector<std::function<std::unique_ptr<Decider>()>> engines = {
-      [&] { return enumerator(make_space(small)); },
-      [&] { return portfolio(small, Encoding::Auto, 5); },
-      [&] { return portfolio(large, Encoding::Auto, 5); }};
+      [&] { return enumerator(make_space(small)); }, [&] { return portfolio_on(small); },
+      [&] { return portfolio_on(large); }};
   for (const auto& make : engines) {
     std::optional<std::vector<std::int64_t>> first;
     test::on_each_target([&](int threads) {
@@ -205,7 +209,7 @@ TEST(Circuits, ThePortfolioRefutesPastTheReachOfEnumeration) {
   const auto circuit = random_circuit(3, {90, 1, {4, 1}});
   circuit->constraints.push_back(~circuit->goal);
   for (const int threads : {1, 3}) {
-    const Finding finding = run_to_end(*portfolio(circuit, Encoding::Auto, 0), threads);
+    const Finding finding = run_to_end(*portfolio_on(circuit), threads);
     EXPECT_EQ(finding.kind, Finding::Kind::Refuted);
     EXPECT_EQ(finding.source, "sat");
   }

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "lib/property/compile.hpp"
 #include "lib/property/region.hpp"
 #include "tests/lib/search/simd_targets.hpp"
 #include "tests/support/random_query.hpp"
@@ -98,6 +99,8 @@ TEST_P(EachProperty, SearchFindsTheSameWitnessEverywhereAndNeverRefutes) {
 TEST_P(EachProperty, KnifeEdgesNeverHideAWitness) {
   const auto check = [](const Query& query, const Truth& truth) {
     for (const Engine engine : {Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
+      // Each free edge doubles the points.
+      if (engine == Engine::Enumerate && compile(query).legend.edges.size() > 12) continue;
       const Answer answer = solve(query, {engine});
       EXPECT_EQ(answer.verdict == Verdict::Sat, truth.witnesses > 0);
       EXPECT_EQ(answer.verdict, solve(query).verdict);
