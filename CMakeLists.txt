@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(bnn2cnf VERSION 0.1.0 LANGUAGES C CXX)
+project(bnn2cnf VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Compiler toolchain for verifying binarized neural networks")
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(BNN_FUZZ "Build the fuzz targets, with sanitizers throughout (needs clang)" OFF)
@@ -21,17 +22,23 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-sign-compare
 add_compile_options(
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-array-bounds>")
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/unity.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp)
 add_library(bnn_core STATIC ${core_sources})
-target_include_directories(bnn_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(bnn_core PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/bnn2cnf>)
+target_compile_features(bnn_core PUBLIC cxx_std_20)
 target_link_libraries(bnn_core PUBLIC ${BNN_CORE_DEPENDENCIES})
+bnn_unite_by_folder(bnn_core)
 
 file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS formats/*.cpp)
 add_library(bnn_formats STATIC ${format_sources})
 target_link_libraries(bnn_formats PUBLIC bnn_core ${BNN_FORMAT_DEPENDENCIES})
 target_compile_definitions(bnn_formats PRIVATE BNN_VERSION="${PROJECT_VERSION}")
+bnn_unite_by_folder(bnn_formats)
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)
 foreach(source ${tool_sources})
@@ -43,6 +50,8 @@ endforeach()
 
 if(BNN_FUZZ)
   add_subdirectory(tests/fuzz)
+else()
+  include(cmake/install.cmake)
 endif()
 
 if(BUILD_TESTING)

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(bnn_test_support STATIC ${support_sources})
@@ -15,9 +16,26 @@ foreach(source ${test_sources})
   string(REPLACE "/" "_" program "test_${folder}")
   if(NOT TARGET ${program})
     add_executable(${program})
-    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    set_target_properties(${program} PROPERTIES UNITY_BUILD_BATCH_SIZE 0
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${program} PRIVATE bnn_test_support GTest::gmock GTest::gtest_main)
-    add_test(NAME ${program} COMMAND ${program} --gtest_brief=1)
+    foreach(half 0 1)
+      add_test(NAME ${program}_${half} COMMAND ${program} --gtest_brief=1)
+      set_tests_properties(${program}_${half} PROPERTIES
+        ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+    endforeach()
   endif()
   target_sources(${program} PRIVATE ${source})
 endforeach()
+
+add_executable(stage_bench bench/stage_bench.cpp)
+set_target_properties(stage_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(stage_bench PRIVATE bnn_formats benchmark::benchmark)
+
+# These are linked elsewhere. They are compiled here so that every build and lint run checks them.
+file(GLOB unlinked_sources CONFIGURE_DEPENDS fuzz/*.cpp ../examples/library/*.cpp)
+add_library(unlinked_sources OBJECT ${unlinked_sources})
+set_target_properties(unlinked_sources PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(unlinked_sources PRIVATE bnn_formats)
+target_compile_options(unlinked_sources PRIVATE -O0)
+target_compile_definitions(unlinked_sources PRIVATE BNN_FIXTURES="")

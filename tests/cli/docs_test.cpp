@@ -1,0 +1,48 @@
+// Runs the commands that the manual says run in examples/, so that they stay true.
+#include <gtest/gtest.h>
+
+#include <fstream>
+
+#include "tests/support/environment.hpp"
+
+namespace bnn::test {
+namespace {
+
+std::vector<std::string> shell_lines(const std::string& page) {
+  std::ifstream text(source_folder() / page);
+  std::vector<std::string> lines;
+  bool inside = false;
+  for (std::string line; std::getline(text, line);) {
+    if (line.starts_with("```")) {
+      inside = line == "```sh";
+    } else if (inside && !line.starts_with("make ")) {
+      lines.push_back(line);
+    }
+  }
+  return lines;
+}
+
+class Manual : public testing::TestWithParam<const char*> {};
+
+TEST_P(Manual, CommandsWork) {
+  const Scratch scratch;
+  ASSERT_EQ(scratch.run("cp \"$SOURCE\"/examples/*.* .").status, 0);
+  const std::vector<std::string> lines = shell_lines(GetParam());
+  ASSERT_FALSE(lines.empty());
+  for (const std::string& line : lines) {
+    const std::string program = line.substr(0, line.find(' '));
+    const bool is_ours = program.starts_with("bnn") || program.starts_with("cnf2");
+    if (!is_ours && !on_path(program)) continue;
+    const Outcome outcome = scratch.run(line);
+    const bool gives_verdict =
+        program == "bnnsolve" || line.find("cnf2witness") != std::string::npos;
+    const bool is_verdict = outcome.status == 10 || outcome.status == 20 || outcome.status == 30;
+    EXPECT_TRUE(gives_verdict ? is_verdict : outcome.status == 0) << line << "\n" << outcome.err;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Pages, Manual,
+                         testing::Values("README.md", "docs/properties.md", "docs/formats.md"));
+
+}  // namespace
+}  // namespace bnn::test
