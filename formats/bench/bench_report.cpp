@@ -68,10 +68,18 @@ std::string witness_section(const Family& family, const Rows& manifest) {
       shown, pictured.size(), figures);
 }
 
-std::vector<std::string> report_warnings(const Family& family, const Rows& runs) {
+std::vector<std::string> report_warnings(const Family& family, const Rows& manifest,
+                                         const Rows& runs) {
   std::vector<std::string> warnings;
   for (const std::string& gap : {family.instances().gap(), family.runs().gap()}) {
     if (!gap.empty()) warnings.push_back("Incomplete: " + gap + ".");
+  }
+  for (const std::string& solver : distinct_cells(runs, "solver")) {
+    const Rows own = rows_with(runs, "solver", solver);
+    const std::size_t all = rows_with(manifest, "format", cell(own[0], "format")).size();
+    if (own.size() >= all) continue;
+    warnings.push_back(
+        fmt::format("{} has run on only {} of {} instances.", solver, own.size(), all));
   }
   const Rows wrong = rows_with(runs, "status", "wrong");
   for (const std::string& solver : distinct_cells(wrong, "solver")) {
@@ -99,7 +107,7 @@ std::string write_report(const Family& family, const fs::path& folder) {
   const ScoreTable paper = paper_table(by_radius), certified = certified_scores(instances, runs);
 
   std::string text = summary + "\n", body = "<p>" + html_text(summary) + "</p>\n";
-  for (const std::string& warning : report_warnings(family, runs)) {
+  for (const std::string& warning : report_warnings(family, manifest, runs)) {
     text += warning + "\n";
     body += "<p class=\"warning\">" + html_text(warning) + "</p>\n";
   }

@@ -37,6 +37,7 @@ std::vector<Contender> paper_contenders(const Arguments& arguments) {
 ExitCode run_paper(const Arguments& given) {
   Arguments arguments = given;
   arguments.options.emplace("threads", std::vector<std::string>{"1"});
+  arguments.options["encoding"] = {"auto"};
   const Family family(output_folder(arguments));
   RunPlan plan{.contenders = paper_contenders(arguments), .threads = read_threads(arguments)};
   InstanceOptions options{.compression = ".zst", .keep_all = true};

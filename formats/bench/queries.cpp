@@ -39,6 +39,7 @@ std::vector<std::string> listed_epsilons(const Arguments& arguments) {
     }
   }
   std::vector<std::string> texts;
+  texts.reserve(radii.size());
   for (const double radius : radii) texts.push_back(fmt::format("{}", radius));
   return texts;
 }
@@ -86,6 +87,7 @@ void add_series(const Arguments& given, const std::string& default_epsilons, boo
   }
   const Query sample = set->at(0).query;
   std::vector<std::optional<std::int64_t>> budgets;
+  budgets.reserve(epsilons.size());
   for (const std::string& epsilon : epsilons) {
     budgets.push_back(read_radius(with_epsilon(arguments, epsilon), "epsilon", sample));
   }

@@ -97,7 +97,7 @@ std::vector<Option> variant_options() {
   return {
       {"format", "LIST",
        "cnf (default; wcnf with --minimize), wcnf, wcnf-old, icnf, opb, ilp, milp, bnn, minisatcs"},
-      {"encoding", "LIST", "auto (default), adder, sequential, totalizer, sorter"},
+      {"encoding", "LIST", "adder (default), auto, sequential, totalizer, sorter"},
       {"shuffle", "SEED", "cnf: permute the variables and the clauses"},
       {"max-clauses", "N", "refuse a larger formula"}};
 }
@@ -110,7 +110,8 @@ std::vector<Variant> read_variants(const Arguments& arguments, Format default_fo
       arguments.integer("max-clauses", 1, kLargest).value_or(variant.formula.max_clauses);
   const std::string formats =
       arguments.text("format").value_or(std::string(name_of(default_format)));
-  const auto encodings = listed_values(arguments.text("encoding").value_or("auto"), parse_encoding);
+  const auto encodings =
+      listed_values(arguments.text("encoding").value_or("adder"), parse_encoding);
   std::vector<Variant> variants;
   for (const Format format : listed_values(formats, parse_format)) {
     if (variant.shuffle_seed && format != Format::Cnf) {

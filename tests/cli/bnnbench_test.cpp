@@ -130,6 +130,7 @@ TEST_F(Bnnbench, AKilledShardResumesAndTheParallelRecipeCompletesIt) {
     diff -r f whole
     bash -c 'echo $$ >pid; exec bnnbench run f --solver "sh solver.sh {}" --shard 0/2' || true
     flock -w 20 lock true
+    bnnbench report f | grep -q 'has run on only 2 of'
     "$recipe/parallel.sh" 2 'a log' bnnbench run f --solver 'sh solver.sh {}'
     bnnbench merge f
     "$recipe/parallel.sh" 4 rows bnnsolve net.onnx --image set.csv --epsilon 2
