@@ -29,12 +29,11 @@ Scanner Scanner::of_file(const std::filesystem::path& path) {
           }};
 }
 
+Scanner::Scanner(std::string name, std::string_view bytes)
+    : name_(std::move(name)), next_(bytes.data()), end_(next_ + bytes.size()), exhausted_(true) {}
+
 Scanner Scanner::of_bytes(std::string name, std::string_view bytes) {
-  return {std::move(name), [bytes](std::span<char> buffer) mutable {
-            const std::size_t count = bytes.copy(buffer.data(), buffer.size());
-            bytes.remove_prefix(count);
-            return count;
-          }};
+  return {std::move(name), bytes};
 }
 
 bool Scanner::refill() {

@@ -53,6 +53,8 @@ class Scanner {
   [[noreturn]] void refuse(std::string_view message) const;
 
  private:
+  Scanner(std::string name, std::string_view bytes);
+
   bool refill();
 
   std::string name_;

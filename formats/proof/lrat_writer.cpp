@@ -11,7 +11,7 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t kLongestNumber = 12;
 constexpr std::size_t kNumbersAtOnce = 1024;
-constexpr std::size_t kWriterBuffer = 1 << 18;
+constexpr std::size_t kWriterBuffer = 1 << 16;
 
 char* put_varint(char* out, std::int32_t number) {
   std::uint32_t value = 2 * static_cast<std::uint32_t>(std::abs(number)) + (number < 0 ? 1 : 0);

@@ -11,7 +11,12 @@ namespace {
 // Such as "sat 01? o=2", for a formula with that many variables; or the error.
 std::string reading_of(const std::string& text, int variables = 3) {
   try {
-    Scanner scanner = Scanner::of_bytes("out", text);
+    // A few bytes at a time, as from a pipe.
+    Scanner scanner("out", [rest = std::string_view(text)](std::span<char> buffer) mutable {
+      const std::size_t count = rest.copy(buffer.data(), 1 + rest.size() % 11);
+      rest.remove_prefix(count);
+      return count;
+    });
     const SolverOutput output = read_solver_output(scanner);
     std::string reading =
         std::array{"unknown", "sat", "unsat", "optimum"}[static_cast<int>(output.claim)];
