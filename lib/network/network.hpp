@@ -30,7 +30,10 @@ struct Weights {
 };
 
 // The neuron's value changes by `rise` once its sum reaches `from`. At a knife edge, rounding
-// decides for the sums in [may_from, must_from); elsewhere all three are equal.
+// decides for the sums in [may_from, must_from); elsewhere all three are equal. `from` is the
+// interpreter's reading, except at the edges that KnifeEdges::None keeps: there the float sum is no
+// function of the integer sum (a weight of 3 * 0.1f is not three of 0.1f), and either reading may
+// be right.
 struct Step {
   std::int64_t from = 0;
   std::int32_t rise = 0;
