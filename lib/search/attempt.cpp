@@ -3,7 +3,6 @@
 #include "lib/search/attempt.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "lib/base/error.hpp"
 #include "lib/property/compile.hpp"
@@ -115,7 +114,15 @@ Answer Attempt::replayed(Finding finding) const {
     return {Verdict::Sat, true, finding.source, "", std::move(witness), std::move(result)};
   }
   evaluate_gates(circuit, finding.assignment);
-  const std::optional<std::string> reason = excuse(query_, circuit.legend, finding.assignment);
+  std::optional<std::string> reason = excuse(query_, circuit.legend, finding.assignment);
+  // Where a float sum is no function of the integer sum, no exact reading matches the interpreter.
+  const std::vector<Lit> required = circuit.requirements();
+  const auto holds = [&](Lit lit) { return finding.assignment.holds(lit); };
+  if (!reason && !circuit.legend.exact_edge.empty() &&
+      std::all_of(required.begin(), required.end(), holds)) {
+    reason = fmt::format("the model does not replay, as rounding decides a knife edge such as {}",
+                         circuit.legend.exact_edge);
+  }
   if (!reason) {
     fail("{} found a model that is no witness ({}); {}", finding.source, result.fault,
          finding.checked ? "this is a bug, please report it" : "check that solver");

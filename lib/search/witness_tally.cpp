@@ -68,13 +68,19 @@ class CellTally : public WitnessTally {
       : space_(space),
         at_home_(spendable(query).value_or(0) + 1),
         axis_of_(space.home_values.size()),
+        step_of_(axis_of_.size()),
         workers_(threads) {
     std::vector<Interval> homes(query.model->graph.input_count);
     for (int input = 0; input < homes.size(); ++input) homes[input] = reach_of(query, input);
     for (int axis = 0; axis < space.axis_count(); ++axis) {
       const Choice& choice = space.axes[axis];
       homes[choice.input] = choice.cell(space.home[axis]);
-      for (const Var var : choice.variables) axis_of_[var.number] = axis;
+      for (int i = 0; i < choice.variables.size(); ++i) {
+        const int number = choice.variables[i].number;
+        const std::int64_t step = choice.coding == Choice::Coding::Binary ? choice.marks[i] : 1;
+        axis_of_[number] = axis;
+        step_of_[number] = space.home_values[number] != 0 ? -step : step;
+      }
       add_swaps(query, choice, cell_of(query, choice.input, homes[choice.input]));
     }
     at_home_[0] = 1;
@@ -93,7 +99,7 @@ class CellTally : public WitnessTally {
       flips.assign(hits.moved.begin(), hits.moved.end());
       hits.batch.add_flips_in(lane, flips);
       for (const Var var : flips) {
-        states[axis_of_[var.number]] += space_.home_values[var.number] != 0 ? -1 : 1;
+        states[axis_of_[var.number]] += step_of_[var.number];
       }
       swaps.clear();
       for (const Var var : flips) {
@@ -146,7 +152,8 @@ class CellTally : public WitnessTally {
 
   const Space& space_;
   Series at_home_;
-  std::vector<int> axis_of_;  // by variable number
+  std::vector<int> axis_of_;           // by variable number
+  std::vector<std::int64_t> step_of_;  // what flipping the variable adds to the state
   std::set<Swap> swaps_;
   std::vector<std::vector<const Swap*>> swaps_by_state_;  // for each axis
   std::vector<Worker> workers_;
@@ -158,10 +165,9 @@ std::unique_ptr<WitnessTally> point_tally() { return std::make_unique<PointTally
 
 bool counts_by_cells(const Query& query) {
   constexpr std::int64_t kLongestSeries = 1024;
-  const auto is_raw = [](const auto& model) { return model && sums_raw_inputs(model->graph); };
   return query.count == Count::Inputs && query.property != Property::Assertions &&
-         !has_pairs(query) && query.excluded.empty() && !is_raw(query.model) &&
-         !is_raw(query.other) && spendable(query).value_or(0) < kLongestSeries;
+         !has_pairs(query) && query.excluded.empty() &&
+         spendable(query).value_or(0) < kLongestSeries;
 }
 
 std::unique_ptr<WitnessTally> cell_tally(const Query& query, const Space& space, int threads) {

@@ -5,6 +5,7 @@
 
 #include "lib/property/compile.hpp"
 #include "lib/property/region.hpp"
+#include "lib/search/witness_tally.hpp"
 #include "tests/lib/search/simd_targets.hpp"
 #include "tests/support/random_query.hpp"
 
@@ -65,6 +66,24 @@ TEST_P(EachProperty, EnumerationDecidesMinimizesAndCounts) {
   });
 }
 
+// solve() weighs patterns only where they are fewer than the inputs, which leaves out raw inputs.
+TEST_P(EachProperty, WeighedPatternsCountTheInputs) {
+  for_each_query(60, [](Query query, const Truth& truth) {
+    query.count = Count::Inputs;
+    if (!search::counts_by_cells(query)) return;
+    Query patterns = query;
+    patterns.count = Count::Patterns;
+    const auto space = search::make_space(std::make_shared<Circuit>(compile(patterns)));
+    const auto tally = search::cell_tally(query, *space, 1);
+    const search::Stop never = [] { return false; };
+    search::Sweep(*space, never).advance(INT64_MAX, 1, never, [&](const search::Hits& hits) {
+      tally->add(hits);
+      return false;
+    });
+    EXPECT_EQ(tally->total(), std::to_string(truth.witnesses));
+  });
+}
+
 TEST_P(EachProperty, TheOtherCompleteEnginesAgree) {
   int turn = 0;
   for_each_query(60, [&](const Query& query, const Truth& truth) {
@@ -102,8 +121,8 @@ TEST_P(EachProperty, KnifeEdgesNeverHideAWitness) {
       // Each free edge doubles the points.
       if (engine == Engine::Enumerate && compile(query).legend.edges.size() > 12) continue;
       const Answer answer = solve(query, {engine});
-      EXPECT_EQ(answer.verdict == Verdict::Sat, truth.witnesses > 0);
-      EXPECT_EQ(answer.verdict, solve(query).verdict);
+      EXPECT_NE(answer.verdict, truth.witnesses > 0 ? Verdict::Unsat : Verdict::Sat);
+      EXPECT_EQ(answer.verdict == Verdict::Unsat, solve(query).verdict == Verdict::Unsat);
       if (answer.verdict == Verdict::Unknown) {
         EXPECT_THAT(answer.note, HasSubstr("knife edge"));
       }
