@@ -23,12 +23,22 @@ class MeanField {
         slopes_(circuit.variable_count + 1) {
     if (circuit.budget && !circuit.pairs) lean_to_origins();
     for (const Block& block : circuit.blocks) forward(block);
-    slopes_[circuit.goal.var().number] = circuit.goal.negated() ? -1 : 1;
-    std::for_each(circuit.blocks.rbegin(), circuit.blocks.rend(),
-                  [&](const Block& block) { backward(block); });
   }
 
-  double slope(Var var) const { return slopes_[var.number]; }
+  std::vector<Lit> leaning_towards(Lit aim) {
+    std::fill(slopes_.begin(), slopes_.end(), 0);
+    slopes_[aim.var().number] = aim.negated() ? -1 : 1;
+    std::for_each(circuit_.blocks.rbegin(), circuit_.blocks.rend(),
+                  [&](const Block& block) { backward(block); });
+    std::vector<Lit> inputs;
+    for (const Choice& choice : circuit_.legend.choices) {
+      for (const Var var : choice.variables) inputs.push_back(Lit(var) ^ (slopes_[var.number] < 0));
+    }
+    std::stable_sort(inputs.begin(), inputs.end(), [&](Lit a, Lit b) {
+      return std::fabs(slopes_[a.var().number]) > std::fabs(slopes_[b.var().number]);
+    });
+    return inputs;
+  }
 
  private:
   // Under a budget few inputs leave their origins.
@@ -62,6 +72,7 @@ class MeanField {
   void backward(const Block& block) {
     for (const Gate& gate : block.gates) {
       const double slope = slopes_[gate.out.number] * steepness_[gate.out.number];
+      if (slope == 0) continue;
       for (const BlockInput& input : block.inputs) {
         const double share = slope * static_cast<double>(block.weight(gate.row, input));
         slopes_[input.lit.var().number] += input.lit.negated() ? -share : share;
@@ -76,15 +87,15 @@ class MeanField {
 }  // namespace
 
 std::vector<Lit> inputs_by_influence(const Circuit& circuit) {
-  const MeanField field(circuit);
-  std::vector<Lit> inputs;
-  for (const Choice& choice : circuit.legend.choices) {
-    for (const Var var : choice.variables) inputs.push_back(Lit(var) ^ (field.slope(var) < 0));
-  }
-  std::stable_sort(inputs.begin(), inputs.end(), [&](Lit a, Lit b) {
-    return std::fabs(field.slope(a.var())) > std::fabs(field.slope(b.var()));
-  });
-  return inputs;
+  return MeanField(circuit).leaning_towards(circuit.goal);
+}
+
+std::vector<std::vector<Lit>> inputs_by_influence(const Circuit& circuit, std::span<const Lit> aims) {
+  MeanField field(circuit);
+  std::vector<std::vector<Lit>> leanings;
+  leanings.reserve(aims.size());
+  for (const Lit aim : aims) leanings.push_back(field.leaning_towards(aim));
+  return leanings;
 }
 
 }  // namespace bnn

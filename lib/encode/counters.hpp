@@ -9,12 +9,15 @@
 
 namespace bnn {
 
+using FullAdder = AdderBits (Gates::*)(Lit, Lit, Lit);
+
 // Each gives one literal per bound, which holds when the sum is at least that. Bounds lie in
 // 1..sum.total.
 using Bounds = std::span<const std::int64_t>;
 
 std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bounds);
-std::vector<Lit> count_with_lean_adders(Gates& gates, const LinearSum& sum, Bounds bounds);
+// Adders again; a single bound needs only their last carry.
+std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds, FullAdder full_adder);
 std::vector<Lit> count_sequentially(Gates& gates, const LinearSum& sum, Bounds bounds);
 std::vector<Lit> count_with_totalizer(Gates& gates, const LinearSum& sum, Bounds bounds);
 std::vector<Lit> count_with_sorter(Gates& gates, const LinearSum& sum, Bounds bounds);

@@ -1,9 +1,10 @@
 // A CDCL solver left to itself decides on adder bits and spends hundreds of conflicts to rule out
 // one input, although unit propagation alone evaluates the network. Kissat, CaDiCaL and their kin
-// start from the highest variable, so two kinds of variables go last:
+// start from the highest variable, so these variables go last:
 // - a copy of each input, true in the direction that leans towards the goal;
 // - for a small region, the nodes of a decision tree over the inputs. One decision on a leaf then
-//   sets every input, and its conflict gives a unit.
+//   sets every input, and its conflict gives a unit;
+// - for a large one, cubes at and next to the corners that lean towards each rival class.
 #include "lib/encode/guides.hpp"
 
 #include <algorithm>
@@ -16,6 +17,16 @@ namespace {
 
 // A leaf costs the solver one propagation of the circuit, about a millisecond.
 constexpr std::size_t kMostLeaves = 1 << 14;
+constexpr std::size_t kWeakInputs = 12;
+constexpr std::size_t kMostRivals = 16;
+constexpr std::size_t kMostWeightsForRivals = 500'000;
+
+// The variable is the cube's negation, so that the first phase which Kissat tries picks the cube.
+Lit define_cube(Gates& gates, std::span<const Term> lits) {
+  const Lit cube = ~gates.new_variable();
+  gates.define_any(~cube, lits, true);
+  return cube;
+}
 
 class CaseTree {
  public:
@@ -56,10 +67,8 @@ class CaseTree {
         const Node& node = nodes_[index];
         if (node.is_leaf != leaves) continue;
         const Lit parent = lits[node.parent];
-        // Negated, so that the first phase which Kissat tries picks a leaf.
-        lits[index] = ~gates.new_variable();
         const std::array<Term, 2> path{{{node.edge}, {parent}}};
-        gates.define_any(~lits[index], std::span(path).first(parent == kTrue ? 1 : 2), true);
+        lits[index] = define_cube(gates, std::span(path).first(parent == kTrue ? 1 : 2));
         // With both children refuted, the parent is too.
         const Lit sibling = lits[index % 2 == 0 ? index - 1 : index + 1];
         if (sibling != kTrue && parent != kTrue) gates.add({lits[index], sibling, ~parent});
@@ -80,6 +89,44 @@ class CaseTree {
   std::int64_t limit_ = 0;
   std::vector<Node> nodes_;
 };
+
+// The goal, and where that is cheap, each class comparison that would reach it by failing.
+std::vector<Lit> aims_of(const Circuit& circuit) {
+  std::vector<Lit> aims{circuit.goal};
+  std::size_t weights = 0;
+  for (const Block& block : circuit.blocks) weights += block.inputs.size() * block.gates.size();
+  if (circuit.budget || weights > kMostWeightsForRivals) return aims;
+  for (const Block& block : circuit.blocks) {
+    if (block.gates.front().out != circuit.goal.var() || block.inputs.size() > kMostRivals) continue;
+    for (const BlockInput& input : block.inputs) {
+      aims.push_back(input.lit ^ (circuit.goal.negated() != (block.weight(0, input) < 0)));
+    }
+  }
+  return aims;
+}
+
+// One cube for each leaning, and one for each way to turn one of its weakest inputs.
+void add_corners(Gates& gates, const std::vector<std::vector<Lit>>& leanings) {
+  const std::size_t weak = std::min(kWeakInputs, leanings.front().size() - 1);
+  std::vector<std::vector<Term>> corners;
+  for (const std::vector<Lit>& leaning : leanings) {
+    std::vector<Term> lits;
+    for (auto lit = leaning.rbegin(); lit != leaning.rend(); ++lit) lits.push_back({*lit});
+    const Lit strong = define_cube(gates, std::span(lits).subspan(weak));
+    lits.resize(weak);
+    lits.push_back({strong});
+    corners.push_back(std::move(lits));
+  }
+  // The likeliest go last.
+  std::reverse(corners.begin(), corners.end());
+  for (std::size_t turned = weak; turned-- > 0;) {
+    for (std::vector<Term> lits : corners) {
+      lits[turned].lit = ~lits[turned].lit;
+      define_cube(gates, lits);
+    }
+  }
+  for (const std::vector<Term>& lits : corners) define_cube(gates, lits);
+}
 
 }  // namespace
 
@@ -106,12 +153,17 @@ std::optional<InputBudget> input_budget(const Circuit& circuit) {
 
 void add_guides(Gates& gates, const Circuit& circuit) {
   if (circuit.goal.is_constant() || circuit.projected) return;
-  const std::vector<Lit> inputs = inputs_by_influence(circuit);
+  const std::vector<std::vector<Lit>> leanings = inputs_by_influence(circuit, aims_of(circuit));
+  const std::vector<Lit>& inputs = leanings.front();
   for (auto lit = inputs.rbegin(); lit != inputs.rend(); ++lit) {
     gates.define_equal(gates.new_variable(), *lit);
   }
   CaseTree tree(circuit, inputs);
-  if (tree.grow()) tree.define(gates);
+  if (tree.grow()) {
+    tree.define(gates);
+  } else if (leanings.size() > 1) {
+    add_corners(gates, leanings);
+  }
 }
 
 }  // namespace bnn
