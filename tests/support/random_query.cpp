@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/onnx/read_onnx.hpp"
+#include "tests/support/every_point.hpp"
 #include "tests/support/random_network.hpp"
 
 namespace bnn::test {
@@ -85,20 +86,6 @@ bool leaves(const Query& query, const std::set<int>& classes, int from) {
   });
 }
 
-std::vector<Point> every_point(int inputs, Interval range) {
-  std::vector<Point> points{{}};
-  for (int input = 0; input < inputs; ++input) {
-    std::vector<Point> longer;
-    for (const Point& point : points) {
-      for (InputValue value = range.low; value <= range.high; ++value) {
-        longer.emplace_back(point).push_back(value);
-      }
-    }
-    points = std::move(longer);
-  }
-  return points;
-}
-
 class Oracle {
  public:
   explicit Oracle(const Query& query) : query_(query), range_(query.model->domain.ranges[0]) {}
@@ -107,10 +94,11 @@ class Oracle {
     const int inputs = query_.model->graph.input_count;
     const std::int64_t width = range_.high - range_.low;
     if (query_.property == Property::Universal) {
-      for (const Point& move : every_point(inputs, {-width, width})) visit(Point(inputs), move);
+      for (const Point& move : every_point(integer_domain(inputs, {-width, width})))
+        visit(Point(inputs), move);
       return truth_;
     }
-    const std::vector<Point> points = every_point(inputs, range_);
+    const std::vector<Point> points = every_point(query_.model->domain);
     for (const Point& point : points) {
       if (query_.property == Property::GlobalRobustness) {
         for (const Point& second : points) visit(point, second);
