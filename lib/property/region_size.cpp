@@ -37,22 +37,44 @@ Ways<std::int64_t> ways_of(const Query& query, const Choice& choice) {
   return ways;
 }
 
+using Big = boost::multiprecision::cpp_int;
+
+Ways<Big> product(const Ways<Big>& total, const Ways<std::int64_t>& ways, std::int64_t limit) {
+  Ways<Big> next;
+  for (const auto& [cost, count] : ways) {
+    const auto end = total.upper_bound(limit - cost);
+    auto place = next.begin();
+    for (auto so_far = total.begin(); so_far != end; ++so_far) {
+      while (place != next.end() && place->first < so_far->first + cost) ++place;
+      place = next.try_emplace(place, so_far->first + cost);
+      place->second += so_far->second * count;
+    }
+  }
+  return next;
+}
+
+// Under L1 long runs of charges have equally many ways. Multiplying by where the runs change and
+// then summing up gives the same product in far fewer steps.
+Ways<Big> with_choice(const Ways<Big>& total, const Ways<std::int64_t>& ways, std::int64_t limit) {
+  Ways<std::int64_t> changes = ways;
+  for (const auto& [cost, count] : ways) changes[cost + 1] -= count;
+  std::erase_if(changes, [](const auto& change) { return change.second == 0; });
+  if (changes.size() >= ways.size()) return product(total, ways, limit);
+  Ways<Big> next = product(total, changes, limit);
+  for (auto entry = next.begin(); entry != next.end() && entry->first < limit; ++entry) {
+    if (entry->second == 0) continue;
+    next.try_emplace(std::next(entry), entry->first + 1)->second += entry->second;
+  }
+  return next;
+}
+
 }  // namespace
 
 std::string region_size(const Query& query, const Legend& legend) {
-  using Big = boost::multiprecision::cpp_int;
-  const std::int64_t limit = query.budget.value_or(0);
   Ways<Big> total{{0, 1}};
   for (const Choice& choice : legend.choices) {
-    if (choice.side != 0) continue;
-    Ways<Big> next;
-    for (const auto& [cost, count] : ways_of(query, choice)) {
-      const auto end = total.upper_bound(limit - cost);
-      for (auto so_far = total.begin(); so_far != end; ++so_far) {
-        next[so_far->first + cost] += so_far->second * count;
-      }
-    }
-    total = std::move(next);
+    if (choice.side == 0)
+      total = with_choice(total, ways_of(query, choice), query.budget.value_or(0));
   }
   Big size = 0;
   for (const auto& entry : total) size += entry.second;

@@ -104,6 +104,24 @@ TEST_P(BruteForce, KnifeEdgesNeverHideAWitness) {
   }
 }
 
+TEST(RegionSize, WideL1Balls) {
+  Query query;
+  query.norm = Norm::One;
+  Legend legend;
+  for (const InputValue origin : {0, 7, 20}) {
+    legend.choices.push_back({0, 0, Choice::Coding::Binary, {0, 30}, origin});
+  }
+  for (const int budget : {5, 25, 60, 1000}) {
+    query.budget = budget;
+    int inside = 0;
+    for (int point = 0; point < 31 * 31 * 31; ++point) {
+      const Point values{point % 31, point / 31 % 31, point / (31 * 31)};
+      inside += cost_between(Norm::One, {0, 7, 20}, values) <= budget ? 1 : 0;
+    }
+    EXPECT_EQ(region_size(query, legend), std::to_string(inside));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Properties, BruteForce,
                          testing::Values(Property::Robustness, Property::GlobalRobustness,
                                          Property::Universal, Property::Equivalence,
