@@ -6,6 +6,7 @@ find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -16,5 +17,5 @@ find_library(STB_LIBRARY stb REQUIRED)
 set(BNN_CORE_DEPENDENCIES
     fmt::fmt hwy::hwy Boost::headers Threads::Threads ${CADICAL_LIBRARY} ${PICOSAT_LIBRARY})
 set(BNN_FORMAT_DEPENDENCIES
-    Boost::program_options onnx_proto LibArchive::LibArchive OpenSSL::Crypto
+    Boost::program_options onnx_proto LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB
     nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${STB_LIBRARY})

@@ -48,7 +48,9 @@ std::int64_t column_major_position(const Shape& shape, std::int64_t position) {
 }  // namespace
 
 DataFile::DataFile(const std::filesystem::path& path)
-    : name_(path.string()), rest_(std::make_unique<InputFile>(path)) {}
+    : name_(path.string()), rest_(std::make_unique<InputFile>(path)) {
+  if (rest_->is_packed()) all();
+}
 
 DataFile::DataFile(std::string name, std::string bytes)
     : name_(std::move(name)), bytes_(std::move(bytes)) {}

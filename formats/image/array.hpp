@@ -15,7 +15,7 @@ namespace bnn {
 
 inline constexpr std::uint64_t kMostDataBytes = 1ULL << 30;
 
-// A file that is read only as far as it is needed, or bytes in memory.
+// A file that is read only as far as it is needed, unless it is packed; or bytes in memory.
 class DataFile {
  public:
   explicit DataFile(const std::filesystem::path& path);

@@ -3,8 +3,11 @@
 #include <archive.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include <array>
+#include <boost/endian/conversion.hpp>
 #include <cerrno>
 #include <cstring>
 
@@ -24,6 +27,23 @@ struct InputFile::State {
   std::unique_ptr<archive, decltype(&archive_read_free)> reader{archive_read_new(),
                                                                 archive_read_free};
   bool empty = false;
+  bool is_gzip = false;
+  std::uint32_t gzip_crc = 0, gzip_size = 0;
+
+  // libarchive skips gzip's checksum. The file's last bytes hold it, with the size, for the whole
+  // content unless several files were joined.
+  void check_gzip_trailer() const {
+    struct stat status {};
+    std::array<unsigned char, 8> trailer{};
+    if (fstat(file.get(), &status) != 0 ||
+        pread(file.get(), trailer.data(), trailer.size(), status.st_size - 8) != 8) {
+      return;
+    }
+    if (boost::endian::load_little_u32(&trailer[4]) == gzip_size &&
+        boost::endian::load_little_u32(trailer.data()) != gzip_crc) {
+      fail("{}: its checksum is wrong; the file is damaged", name);
+    }
+  }
 
   [[noreturn]] void fail_reading() const {
     const char* reason = archive_error_string(reader.get());
@@ -56,14 +76,24 @@ InputFile::InputFile(const std::filesystem::path& path) : state_(std::make_uniqu
   const int outcome = archive_read_next_header(reader, &entry);
   state_->empty = outcome == ARCHIVE_EOF;
   if (outcome < ARCHIVE_WARN) state_->fail_reading();
+  state_->is_gzip =
+      archive_filter_count(reader) == 2 && archive_filter_code(reader, 0) == ARCHIVE_FILTER_GZIP;
 }
 
 InputFile::~InputFile() = default;
+
+bool InputFile::is_packed() const { return archive_filter_count(state_->reader.get()) > 1; }
 
 std::size_t InputFile::read(std::span<char> buffer) {
   if (state_->empty) return 0;
   const la_ssize_t size = archive_read_data(state_->reader.get(), buffer.data(), buffer.size());
   if (size < 0) state_->fail_reading();
+  if (state_->is_gzip && !buffer.empty()) {
+    state_->gzip_crc =
+        crc32_z(state_->gzip_crc, reinterpret_cast<const Bytef*>(buffer.data()), size);
+    state_->gzip_size += size;
+    if (size == 0) state_->check_gzip_trailer();
+  }
   return size;
 }
 

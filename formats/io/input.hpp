@@ -16,6 +16,8 @@ class InputFile {
 
   // Fills the start of the buffer and says how much; 0 at the end.
   std::size_t read(std::span<char> buffer);
+  // Damage to such a file shows only at its end, where the checksum is.
+  bool is_packed() const;
 
  private:
   struct State;

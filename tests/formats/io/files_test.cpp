@@ -143,5 +143,16 @@ TEST(Text, NumbersAreWholeTextsAndFinite) {
   EXPECT_FALSE(parse_integer("9223372036854775808"));
 }
 
+TEST(GzipInput, AWrongChecksumIsRefusedAndJoinedFilesAreRead) {
+  const Scratch scratch;
+  scratch.run("echo one | gzip >a.gz; cat a.gz a.gz >joined.gz");
+  std::string damaged = scratch.read("a.gz");
+  damaged[damaged.size() - 8] ^= 1;
+  scratch.write("damaged.gz", damaged);
+  EXPECT_EQ(read_file(scratch / "joined.gz", 100), "one\none\n");
+  EXPECT_THAT(refusal([&] { read_file(scratch / "damaged.gz", 100); }),
+              testing::HasSubstr("checksum"));
+}
+
 }  // namespace
 }  // namespace bnn::test
