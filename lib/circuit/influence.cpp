@@ -90,7 +90,8 @@ std::vector<Lit> inputs_by_influence(const Circuit& circuit) {
   return MeanField(circuit).leaning_towards(circuit.goal);
 }
 
-std::vector<std::vector<Lit>> inputs_by_influence(const Circuit& circuit, std::span<const Lit> aims) {
+std::vector<std::vector<Lit>> inputs_by_influence(const Circuit& circuit,
+                                                  std::span<const Lit> aims) {
   MeanField field(circuit);
   std::vector<std::vector<Lit>> leanings;
   leanings.reserve(aims.size());

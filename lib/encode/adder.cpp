@@ -78,7 +78,8 @@ std::vector<Lit> compare_binary_sum(Gates& gates, const LinearSum& sum, Bounds b
 }
 
 // sum >= bound exactly when sum + (2^places - bound) carries out of the top place.
-Lit reaches_by_carries(Gates& gates, const LinearSum& sum, std::int64_t bound, FullAdder full_adder) {
+Lit reaches_by_carries(Gates& gates, const LinearSum& sum, std::int64_t bound,
+                       FullAdder full_adder) {
   Columns columns(gates, sum, full_adder);
   for (int place = 0; place < columns.places(); ++place) {
     const bool plus_one = (-bound >> place & 1) != 0;
@@ -104,7 +105,8 @@ std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bo
   return compare_binary_sum(gates, sum, bounds, &Gates::full_adder);
 }
 
-std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds, FullAdder full_adder) {
+std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds,
+                                    FullAdder full_adder) {
   if (bounds.size() == 1) return {reaches_by_carries(gates, sum, bounds.front(), full_adder)};
   return compare_binary_sum(gates, sum, bounds, full_adder);
 }

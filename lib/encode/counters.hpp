@@ -17,7 +17,8 @@ using Bounds = std::span<const std::int64_t>;
 
 std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bounds);
 // Adders again; a single bound needs only their last carry.
-std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds, FullAdder full_adder);
+std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds,
+                                    FullAdder full_adder);
 std::vector<Lit> count_sequentially(Gates& gates, const LinearSum& sum, Bounds bounds);
 std::vector<Lit> count_with_totalizer(Gates& gates, const LinearSum& sum, Bounds bounds);
 std::vector<Lit> count_with_sorter(Gates& gates, const LinearSum& sum, Bounds bounds);

@@ -74,7 +74,8 @@ class Encoder {
     if (encoding_ == Encoding::Auto && !is_small_budget) {
       // A region small enough for truth tables is likely to be refuted, and older solvers can get
       // lost in XORs while they do that.
-      return count_with_carries(gates_, sum, bounds_, steady_ ? &Gates::full_adder : &Gates::lean_adder);
+      return count_with_carries(gates_, sum, bounds_,
+                                steady_ ? &Gates::full_adder : &Gates::lean_adder);
     }
     const bool is_heavy = sum.total > kLargestUnaryWeight * std::ssize(sum.terms);
     if (encoding_ == Encoding::Adder || (is_heavy && !is_small_budget)) {

@@ -97,7 +97,8 @@ std::vector<Lit> aims_of(const Circuit& circuit) {
   for (const Block& block : circuit.blocks) weights += block.inputs.size() * block.gates.size();
   if (circuit.budget || weights > kMostWeightsForRivals) return aims;
   for (const Block& block : circuit.blocks) {
-    if (block.gates.front().out != circuit.goal.var() || block.inputs.size() > kMostRivals) continue;
+    if (block.gates.front().out != circuit.goal.var() || block.inputs.size() > kMostRivals)
+      continue;
     for (const BlockInput& input : block.inputs) {
       aims.push_back(input.lit ^ (circuit.goal.negated() != (block.weight(0, input) < 0)));
     }
