@@ -1,6 +1,7 @@
 #include "lib/property/network_circuit.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/base/error.hpp"
 
@@ -138,8 +139,12 @@ class LayerGates {
 };
 
 void mark_raw_inputs(const Layer& layer, std::vector<InputUse>& uses) {
-  for (const Unit unit : layer.patches) {
-    if (unit != kPadding && unit < uses.size()) uses[unit].raw = true;
+  int marked = -1;
+  for (const Neuron& neuron : layer.neurons) {
+    if (std::exchange(marked, neuron.patch) == neuron.patch) continue;
+    for (const Unit unit : layer.patch(neuron.patch)) {
+      if (unit != kPadding && unit < uses.size()) uses[unit].raw = true;
+    }
   }
 }
 

@@ -104,6 +104,12 @@ TEST_P(BruteForce, KnifeEdgesNeverHideAWitness) {
   }
 }
 
+// This network has a patch of inputs that no neuron reads.
+TEST(Patterns, LeaveOutInputsThatNothingReads) {
+  const Query query = random_query(647, Property::Robustness);
+  EXPECT_EQ(projected_count(query, Count::Patterns), brute_force(query).patterns);
+}
+
 TEST(RegionSize, WideL1Balls) {
   Query query;
   query.norm = Norm::One;
