@@ -58,6 +58,13 @@ struct OnnxPort {
   OnnxType type = OnnxType::Float;
 };
 
+// A graph's input and outputs, and which output was translated.
+struct OnnxSignature {
+  OnnxPort input;
+  std::vector<OnnxPort> outputs;
+  int chosen = 0;
+};
+
 struct OnnxDocument {
   std::map<std::string, std::int64_t> opsets;  // by domain
   std::vector<OnnxPort> inputs, outputs;

@@ -30,7 +30,7 @@ fs::path find_side_file(const fs::path& model, const fs::path& location) {
 
 }  // namespace
 
-OnnxModel read_onnx(const fs::path& path) {
+OnnxModel read_onnx(const fs::path& path, const std::string& output) {
   const std::string bytes = read_file(path, kLargestModelBytes);
   OnnxModel model{.source = {.file = {path, sha256(bytes)}}};
   std::map<fs::path, std::string> side_files;
@@ -46,7 +46,12 @@ OnnxModel read_onnx(const fs::path& path) {
     return entry->second;
   };
   try {
-    model.graph = translate(decode_onnx(bytes, read_side_file));
+    auto [graph, signature] = translate(decode_onnx(bytes, read_side_file), output);
+    if (!output.empty() && signature.chosen > 0) {
+      model.source.output = signature.outputs[signature.chosen].name;
+    }
+    model.graph = std::move(graph);
+    model.source.signature = std::move(signature);
   } catch (const Error& error) {
     fail("{}: {}", path.string(), error.what());
   }
@@ -60,9 +65,10 @@ Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edg
 }
 
 Graph parse_onnx(std::string_view bytes) {
-  return translate(decode_onnx(bytes, [](const std::string& location) -> std::string_view {
+  const auto refuse_side_file = [](const std::string& location) -> std::string_view {
     fail("its side file '{}' is not available", printable_name(location));
-  }));
+  };
+  return translate(decode_onnx(bytes, refuse_side_file)).graph;
 }
 
 }  // namespace bnn

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/onnx/document.hpp"
 #include "lib/network/model.hpp"
 
 namespace bnn {
@@ -20,6 +21,8 @@ struct HashedFile {
 struct ModelSource {
   HashedFile file;
   std::vector<HashedFile> side_files;
+  std::string output;  // the name of the chosen output; empty for the default
+  OnnxSignature signature;
 };
 
 struct OnnxModel {
@@ -27,7 +30,9 @@ struct OnnxModel {
   ModelSource source;
 };
 
-OnnxModel read_onnx(const std::filesystem::path& path);
+// `output` is a graph output's name, or else its number from 0. Empty stands for the first that
+// holds class scores or a class.
+OnnxModel read_onnx(const std::filesystem::path& path, const std::string& output = "");
 
 // lower(), with the model's path in its refusals.
 Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges);

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "formats/io/text.hpp"
 #include "formats/onnx/element_type.hpp"
 #include "formats/onnx/operator.hpp"
 
@@ -9,6 +10,7 @@ namespace bnn {
 namespace {
 
 using Symbols = std::unordered_map<std::string, Symbol>;
+using Producers = std::unordered_map<std::string, int>;
 
 Origin origin_of(const OnnxNode& node) {
   const bool unnamed = node.name.empty() && !node.outputs.empty();
@@ -65,9 +67,8 @@ ProgramBuilder start_program(const OnnxPort& input) try {
   fail("input '{}': {}", printable_name(input.name), error.what());
 }
 
-std::unordered_map<std::string, int> find_producers(const OnnxDocument& document,
-                                                    const Symbols& given) {
-  std::unordered_map<std::string, int> producers;
+Producers find_producers(const OnnxDocument& document, const Symbols& given) {
+  Producers producers;
   for (int index = 0; index < document.nodes.size(); ++index) {
     for (const std::string& name : document.nodes[index].outputs) {
       if (!name.empty() && (given.contains(name) || !producers.emplace(name, index).second)) {
@@ -79,10 +80,10 @@ std::unordered_map<std::string, int> find_producers(const OnnxDocument& document
   return producers;
 }
 
-// The nodes that the outputs depend on, each after those that it reads: a depth-first search.
-std::vector<int> needed_nodes(const OnnxDocument& document, const Symbols& given) {
+// The nodes that `output` still needs, each after those that it reads: a depth-first search.
+std::vector<int> needed_nodes(const OnnxDocument& document, const Producers& producers,
+                              const Symbols& given, const std::string& output) {
   enum class Mark { New, Open, Done };
-  const auto producers = find_producers(document, given);
   std::vector<Mark> marks(document.nodes.size(), Mark::New);
   std::vector<int> order;
   std::vector<std::pair<int, int>> stack;  // a node, and how many of its inputs were visited
@@ -98,18 +99,16 @@ std::vector<int> needed_nodes(const OnnxDocument& document, const Symbols& given
     marks[index] = Mark::Open;
     stack.emplace_back(index, 0);
   };
-  for (const OnnxPort& output : document.outputs) {
-    for (visit(output.name); !stack.empty();) {
-      const int index = stack.back().first;
-      const int next = stack.back().second++;
-      const auto& inputs = document.nodes[index].inputs;
-      if (next == inputs.size()) {
-        marks[index] = Mark::Done;
-        order.push_back(index);
-        stack.pop_back();
-      } else if (!inputs[next].empty()) {
-        visit(inputs[next]);
-      }
+  for (visit(output); !stack.empty();) {
+    const int index = stack.back().first;
+    const int next = stack.back().second++;
+    const auto& inputs = document.nodes[index].inputs;
+    if (next == inputs.size()) {
+      marks[index] = Mark::Done;
+      order.push_back(index);
+      stack.pop_back();
+    } else if (!inputs[next].empty()) {
+      visit(inputs[next]);
     }
   }
   return order;
@@ -130,25 +129,21 @@ void expand_node(Call call, Symbols& symbols) try {
   fail("{}: {}", origin_of(call.node).label(), error.what());
 }
 
-// Several outputs may show the same logits in different ways; the first one counts.
-const Symbol& main_output(const OnnxDocument& document, const Symbols& symbols) {
-  const Symbol* main = nullptr;
-  for (const OnnxPort& port : document.outputs) {
-    const Symbol& symbol = symbols.at(port.name);
-    if (!symbol.is_usable) continue;
-    if (main == nullptr) main = &symbol;
-    if (symbol.value.tensor != main->value.tensor) {
-      fail("the graph has several different outputs, such as '{}'; export only the class scores",
-           printable_name(port.name));
-    }
+int find_output(const std::vector<OnnxPort>& outputs, const std::string& wanted) {
+  std::vector<std::string> names;
+  for (const OnnxPort& port : outputs) {
+    if (port.name == wanted) return static_cast<int>(names.size());
+    names.push_back("'" + printable_name(port.name) + "'");
   }
-  if (main == nullptr) fail("the graph has no output that holds class scores or a class");
-  return *main;
+  const std::int64_t number = parse_integer(wanted).value_or(-1);
+  if (number >= 0 && number < std::ssize(outputs)) return static_cast<int>(number);
+  fail("the graph has no output '{}'; choose among {}, by name or by number from 0",
+       printable_name(wanted), join(names, ", "));
 }
 
 }  // namespace
 
-Graph translate(OnnxDocument document) {
+Translation translate(OnnxDocument document, const std::string& wanted) {
   if (document.nodes.size() > kMostOnnxNodes) {
     fail("the graph has {} nodes; the limit is {}", document.nodes.size(), kMostOnnxNodes);
   }
@@ -162,10 +157,24 @@ Graph translate(OnnxDocument document) {
                                        element_type(tensor.type).is_integer()),
                      tensor.type};
   }
-  for (const int index : needed_nodes(document, symbols)) {
-    expand_node({builder, document.nodes[index], document.opsets.at("")}, symbols);
+  const Producers producers = find_producers(document, symbols);
+  const auto expand_output = [&](int number) -> const Symbol& {
+    const std::string& name = document.outputs[number].name;
+    for (const int index : needed_nodes(document, producers, symbols, name)) {
+      expand_node({builder, document.nodes[index], document.opsets.at("")}, symbols);
+    }
+    return symbols.at(name);
+  };
+  int chosen = wanted.empty() ? 0 : find_output(document.outputs, wanted);
+  for (; chosen < document.outputs.size() && !expand_output(chosen).is_usable; ++chosen) {
+    if (wanted.empty()) continue;
+    fail("the output '{}' is not supported; choose one that holds class scores or a class",
+         printable_name(document.outputs[chosen].name));
   }
-  const Symbol& output = main_output(document, symbols);
+  if (chosen == document.outputs.size()) {
+    fail("the graph has no output that holds class scores or a class");
+  }
+  const Symbol& output = expand_output(chosen);
   const Shape& shape = output.value.shape;
   const TensorView sample = builder.input();
   if (shape.size() > 1 && sample.rank() > 1 && shape[0] > 1 && shape[0] == sample.shape[0] &&
@@ -173,7 +182,14 @@ Graph translate(OnnxDocument document) {
     fail("the batch size is fixed at {}; export the model with a batch size of 1 or a symbolic one",
          shape[0]);
   }
-  return std::move(builder).finish(output.value, output.head);
+  Translation result{.signature = {input, document.outputs, chosen}};
+  result.graph = std::move(builder).finish(output.value, output.head);
+  result.signature.input.shape = result.graph.input_shape;
+  OnnxPort& port = result.signature.outputs[chosen];
+  port.type = output.type;
+  // A class index keeps the shape of its scores here, so the file's word stands for it.
+  if (element_count(shape) == result.graph.output_count) port.shape = shape;
+  return result;
 }
 
 }  // namespace bnn

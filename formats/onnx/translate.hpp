@@ -7,7 +7,13 @@ namespace bnn {
 
 inline constexpr int kMostOnnxNodes = 100'000;
 
-// Expands the nodes that the outputs depend on, in whatever order the file lists them.
-Graph translate(OnnxDocument document);
+struct Translation {
+  Graph graph;
+  OnnxSignature signature;
+};
+
+// Expands the nodes that one output depends on, in whatever order the file lists them. `wanted` is
+// as for read_onnx.
+Translation translate(OnnxDocument document, const std::string& wanted = "");
 
 }  // namespace bnn

@@ -142,7 +142,7 @@ TEST(OnnxOperators, Heads) {
   OnnxChain two = OnnxChain({1, 2}).then("Neg");
   two.onnx.document().outputs.push_back({two.last});
   EXPECT_EQ(OnnxChain(two).then("Softmax").graph().head, Head::Logits);
-  EXPECT_THAT(refusal_of(two.then("Abs")), HasSubstr("several different outputs"));
+  EXPECT_THAT(run(two.then("Abs").graph(), std::vector{1.0F, 2.0F}).outputs, ElementsAre(-1, -2));
 }
 
 TEST(OnnxFiles, UntidyOnesLoad) {
