@@ -28,6 +28,19 @@ foreach(source ${test_sources})
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
+# 300 seeds of the differential test, in parts that can run side by side.
+foreach(seeds 0:100 100:200 200:300)
+  string(REPLACE ":" "_" name "differential_${seeds}")
+  add_test(NAME ${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/differential/run_or_skip.sh
+    --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --seeds ${seeds} --keep ${CMAKE_CURRENT_BINARY_DIR}/failed)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+set(BNN_ORACLES ${PROJECT_BINARY_DIR}/oracles CACHE PATH "The folder that install_oracles.sh filled")
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES
+  ENVIRONMENT_MODIFICATION "PATH=path_list_append:${BNN_ORACLES}/bin")
+
 add_executable(stage_bench bench/stage_bench.cpp)
 set_target_properties(stage_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(stage_bench PRIVATE bnn_formats benchmark::benchmark)
