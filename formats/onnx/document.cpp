@@ -54,19 +54,15 @@ std::string_view external_bytes(const onnx::TensorProto& tensor, std::size_t siz
 
 OnnxTensor decode_tensor(const onnx::TensorProto& tensor,
                          const SideFileReader& read_side_file) try {
-  OnnxTensor result{.shape = {tensor.dims().begin(), tensor.dims().end()},
-                    .type = static_cast<OnnxType>(tensor.data_type())};
-  const OnnxElement& type = element_type(result.type);
-  const std::size_t count = element_count(result.shape);
+  const Shape shape{tensor.dims().begin(), tensor.dims().end()};
+  const OnnxElement& type = element_type(static_cast<OnnxType>(tensor.data_type()));
+  const std::size_t count = element_count(shape);
   if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
     const auto bytes = external_bytes(tensor, (count * type.bits + 7) / 8, read_side_file);
-    result.values = unpack_elements(bytes, result.type, count);
-  } else if (tensor.has_raw_data()) {
-    result.values = unpack_elements(tensor.raw_data(), result.type, count);
-  } else {
-    result.values = unpack_elements(typed_bytes(tensor, type), result.type, count);
+    return unpack_tensor(bytes, type.code, shape);
   }
-  return result;
+  if (tensor.has_raw_data()) return unpack_tensor(tensor.raw_data(), type.code, shape);
+  return unpack_tensor(typed_bytes(tensor, type), type.code, shape);
 } catch (const Error& error) {
   fail("tensor '{}': {}", printable_name(tensor.name()), error.what());
 }

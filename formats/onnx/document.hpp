@@ -33,11 +33,12 @@ enum class OnnxType : int {
   Int4 = 22,
 };
 
-// Elements of every type are held as floats, which is exact for the integers that we compute with.
+// Elements of every type are held as floats.
 struct OnnxTensor {
   Shape shape;
   std::vector<float> values;
   OnnxType type = OnnxType::Float;
+  std::vector<std::int64_t> wide;  // the integers themselves, only where a float may round one
 };
 
 using OnnxAttribute = std::variant<std::int64_t, float, std::string, std::vector<std::int64_t>,

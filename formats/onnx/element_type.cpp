@@ -1,10 +1,12 @@
 #include "formats/onnx/element_type.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 
 #include "lib/base/error.hpp"
+#include "lib/graph/builder.hpp"
 
 namespace bnn {
 namespace {
@@ -38,13 +40,23 @@ float from_half(std::uint64_t bits) {
   return bits >> 15 != 0 ? -magnitude : magnitude;
 }
 
+std::uint64_t bits_at(std::string_view bytes, std::size_t index, const OnnxElement& type) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data() + index * type.bits / 8, (type.bits + 7) / 8);
+  return type.bits == 4 ? bits >> index % 2 * 4 & 15 : bits;
+}
+
+std::int64_t sign_extended(std::uint64_t bits, const OnnxElement& type) {
+  return static_cast<std::int64_t>(bits << (64 - type.bits)) >> (64 - type.bits);
+}
+
 float from_bits(std::uint64_t bits, const OnnxElement& type) {
   if (type.code == OnnxType::Bool) return bits != 0;
   if (type.code == OnnxType::Float16) return from_half(bits);
   if (type.code == OnnxType::BFloat16) return std::bit_cast<float>(std::uint32_t(bits << 16));
   if (type.code == OnnxType::Double) return std::bit_cast<double>(bits);
   if (type.kind == Kind::Unsigned) return bits;
-  return static_cast<std::int64_t>(bits << (64 - type.bits)) >> (64 - type.bits);
+  return sign_extended(bits, type);
 }
 
 }  // namespace
@@ -65,7 +77,19 @@ const OnnxElement& element_type(OnnxType code) {
        static_cast<int>(code));
 }
 
-std::vector<float> unpack_elements(std::string_view bytes, OnnxType code, int count) {
+const OnnxElement* element_named(std::string_view name) {
+  const auto* found = std::ranges::find(kElementTypes, name, &OnnxElement::name);
+  return found == kElementTypes.end() ? nullptr : found;
+}
+
+OnnxTensor integer_tensor(Shape shape, std::vector<std::int64_t> integers, OnnxType code) {
+  OnnxTensor tensor{std::move(shape), {integers.begin(), integers.end()}, code};
+  if (std::ranges::any_of(tensor.values, is_wide)) tensor.wide = std::move(integers);
+  return tensor;
+}
+
+OnnxTensor unpack_tensor(std::string_view bytes, OnnxType code, const Shape& shape) {
+  const int count = element_count(shape);
   const OnnxElement& type = element_type(code);
   const std::size_t expected = (static_cast<std::size_t>(count) * type.bits + 7) / 8;
   if (bytes.size() != expected) {
@@ -79,12 +103,21 @@ std::vector<float> unpack_elements(std::string_view bytes, OnnxType code, int co
     std::copy_n(reinterpret_cast<const std::int8_t*>(bytes.data()), count, values.begin());
   } else {
     for (std::size_t i = 0; i < count; ++i) {
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, bytes.data() + i * type.bits / 8, (type.bits + 7) / 8);
-      values[i] = from_bits(type.bits == 4 ? bits >> i % 2 * 4 & 15 : bits, type);
+      values[i] = from_bits(bits_at(bytes, i, type), type);
     }
   }
-  return values;
+  OnnxTensor tensor{shape, std::move(values), code};
+  if (!type.is_integer() || type.bits < 32 || std::ranges::none_of(tensor.values, is_wide)) {
+    return tensor;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t bits = bits_at(bytes, i, type);
+    tensor.wide.push_back(type.kind == Kind::Signed ? sign_extended(bits, type)
+                                                    : static_cast<std::int64_t>(bits));
+  }
+  // The upper half of uint64 has no exact form here.
+  if (type.kind == Kind::Unsigned && std::ranges::min(tensor.wide) < 0) tensor.wide.clear();
+  return tensor;
 }
 
 std::string pack_elements(const OnnxTensor& tensor) {
@@ -93,8 +126,9 @@ std::string pack_elements(const OnnxTensor& tensor) {
   const std::size_t width = type.bits / 8;
   std::string bytes(tensor.values.size() * width, '\0');
   for (std::size_t i = 0; i < tensor.values.size(); ++i) {
-    const std::int64_t bits = type.is_integer() ? static_cast<std::int64_t>(tensor.values[i])
-                                                : std::bit_cast<std::int32_t>(tensor.values[i]);
+    const std::int64_t bits = !tensor.wide.empty() ? tensor.wide[i]
+                              : type.is_integer()  ? static_cast<std::int64_t>(tensor.values[i])
+                                                   : std::bit_cast<std::int32_t>(tensor.values[i]);
     std::memcpy(&bytes[i * width], &bits, width);
   }
   return bytes;

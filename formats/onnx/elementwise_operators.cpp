@@ -86,6 +86,9 @@ void modulo(Call& call) {
   const TensorView whole =
       builder.map(call.integer("fmod", 0) != 0 ? Op::Truncate : Op::Floor, {ratio});
   const TensorView multiple = builder.map(Op::Mul, {whole, call.input(1)});
+  if (const Range range = builder.bounds(multiple); is_wide(range.low) || is_wide(range.high)) {
+    fail("its operands are too near 2^24 for an exact remainder; keep them below 2^23");
+  }
   call.give_number(builder.map(Op::Sub, {call.input(0), multiple}), call.symbol(0).type);
 }
 
@@ -119,6 +122,7 @@ void cast_to(Call& call, OnnxType code) {
   const bool names_class = source.head == Head::FirstTopClass || source.head == Head::LastTopClass;
   if (code == source.type || code == OnnxType::Float || (names_class && type.bits >= 32)) {
     source.type = code;
+    if (code == OnnxType::Float) source.wide.reset();
     call.outputs.push_back(source);
   } else if (code == OnnxType::Bool) {
     call.give(logical_not(call.builder, is_zero(call.builder, call.input(0))), code);

@@ -12,6 +12,14 @@ std::int64_t within_reach(std::int64_t value) { return std::clamp(value, -kFarth
 
 }  // namespace
 
+Symbol parameter_symbol(ProgramBuilder& builder, OnnxTensor tensor) {
+  Symbol symbol{builder.parameter(std::move(tensor.shape), std::move(tensor.values),
+                                  element_type(tensor.type).is_integer()),
+                tensor.type};
+  if (!tensor.wide.empty()) symbol.wide = std::make_shared<const Integers>(std::move(tensor.wide));
+  return symbol;
+}
+
 const Symbol& Call::symbol(int index) const {
   if (!has_input(index)) fail("its input {} is missing", index + 1);
   if (!inputs[index]->is_usable) {

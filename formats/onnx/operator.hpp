@@ -7,15 +7,18 @@
 
 namespace bnn {
 
+using Integers = std::vector<std::int64_t>;
+
 // A named tensor of the graph. The results of a head stay the logits, with the head noted.
 struct Symbol {
   TensorView value;
   OnnxType type = OnnxType::Float;
   Head head = Head::Logits;
   bool is_usable = true;  // not so the outputs that we leave out, such as MaxPool's indices
+  std::shared_ptr<const Integers> wide;  // as in OnnxTensor; operators that move elements drop it
 };
 
-using Integers = std::vector<std::int64_t>;
+Symbol parameter_symbol(ProgramBuilder& builder, OnnxTensor tensor);
 
 struct Call {
   ProgramBuilder& builder;
@@ -52,6 +55,10 @@ struct Call {
   // The same for arithmetic, which on integers must not overflow.
   void give_number(TensorView value, OnnxType type);
 };
+
+// Deals with a node that reads integers past 2^24. True if it gave the output, in exact arithmetic;
+// false if the node's expansion is right as it is. Otherwise it refuses.
+bool fold_wide_integers(Call& call);
 
 // Counts a negative axis from the end.
 int checked_axis(std::int64_t axis, int rank);

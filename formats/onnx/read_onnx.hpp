@@ -30,8 +30,8 @@ struct OnnxModel {
   ModelSource source;
 };
 
-// `output` is a graph output's name, or else its number from 0. Empty stands for the first that
-// holds class scores or a class.
+// `output` is a graph output's name, or else its number from 0; "#1" is a number even where an
+// output is named "1". Empty stands for the first that holds class scores or a class.
 OnnxModel read_onnx(const std::filesystem::path& path, const std::string& output = "");
 
 // lower(), with the model's path in its refusals.

@@ -74,27 +74,25 @@ void dropout(Call& call) {
   pass_through(call);
 }
 
-template <typename Number>
-OnnxTensor list_tensor(const std::vector<Number>& values, OnnxType type) {
-  return {{static_cast<std::int64_t>(values.size())}, {values.begin(), values.end()}, type};
+OnnxTensor list_tensor(const Integers& values) {
+  return integer_tensor({std::ssize(values)}, values, OnnxType::Int64);
 }
 
 void give_tensor(Call& call, OnnxTensor tensor) {
-  call.give(call.builder.parameter(std::move(tensor.shape), std::move(tensor.values),
-                                   element_type(tensor.type).is_integer()),
-            tensor.type);
+  call.outputs.push_back(parameter_symbol(call.builder, std::move(tensor)));
 }
 
 OnnxTensor constant_tensor(const Call& call) {
   if (call.has("value_float")) return {{}, {call.attribute<float>("value_float")}};
   if (call.has("value_int")) {
-    return {{}, {static_cast<float>(call.attribute<std::int64_t>("value_int"))}, OnnxType::Int64};
+    return integer_tensor({}, {call.attribute<std::int64_t>("value_int")}, OnnxType::Int64);
   }
   if (call.has("value_ints")) {
-    return list_tensor(call.attribute<Integers>("value_ints"), OnnxType::Int64);
+    return list_tensor(call.attribute<Integers>("value_ints"));
   }
   if (call.has("value_floats")) {
-    return list_tensor(call.attribute<std::vector<float>>("value_floats"), OnnxType::Float);
+    const auto values = call.attribute<std::vector<float>>("value_floats");
+    return {{std::ssize(values)}, values};
   }
   return call.attribute<OnnxTensor>("value");
 }
@@ -117,7 +115,7 @@ void shape_of(Call& call) {
   };
   const auto start = place(call.integer("start", 0));
   const auto end = std::max(start, place(call.integer("end", rank)));
-  give_tensor(call, list_tensor(Shape(start, end), OnnxType::Int64));
+  give_tensor(call, list_tensor(Shape(start, end)));
 }
 
 void integer_range(Call& call) {

@@ -120,7 +120,7 @@ void expand_node(Call call, Symbols& symbols) try {
     call.inputs.push_back(name.empty() ? nullptr : &symbols.at(name));
   }
   call.builder.begin(origin_of(call.node));
-  expansion(call);
+  if (!fold_wide_integers(call)) expansion(call);
   call.outputs.resize(call.node.outputs.size(), {.is_usable = false});
   for (int i = 0; i < call.outputs.size(); ++i) {
     if (!call.node.outputs[i].empty()) symbols[call.node.outputs[i]] = std::move(call.outputs[i]);
@@ -135,7 +135,7 @@ int find_output(const std::vector<OnnxPort>& outputs, const std::string& wanted)
     if (port.name == wanted) return static_cast<int>(names.size());
     names.push_back("'" + printable_name(port.name) + "'");
   }
-  const std::int64_t number = parse_integer(wanted).value_or(-1);
+  const std::int64_t number = parse_integer(wanted.substr(wanted[0] == '#' ? 1 : 0)).value_or(-1);
   if (number >= 0 && number < std::ssize(outputs)) return static_cast<int>(number);
   fail("the graph has no output '{}'; choose among {}, by name or by number from 0",
        printable_name(wanted), join(names, ", "));
@@ -153,9 +153,7 @@ Translation translate(OnnxDocument document, const std::string& wanted) {
   ProgramBuilder builder = start_program(input);
   Symbols symbols{{input.name, {builder.input(), input.type}}};
   for (auto& [name, tensor] : document.initializers) {
-    symbols[name] = {builder.parameter(tensor.shape, std::move(tensor.values),
-                                       element_type(tensor.type).is_integer()),
-                     tensor.type};
+    symbols[name] = parameter_symbol(builder, std::move(tensor));
   }
   const Producers producers = find_producers(document, symbols);
   const auto expand_output = [&](int number) -> const Symbol& {

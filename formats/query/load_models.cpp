@@ -1,5 +1,8 @@
 #include "formats/query/load_models.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "formats/image/array.hpp"
 #include "formats/image/layout.hpp"
 #include "formats/query/input_options.hpp"
@@ -11,8 +14,9 @@ namespace bnn {
 
 namespace {
 
-OnnxModel read_noted_onnx(const std::filesystem::path& path, LoadedQuery& loaded) {
-  OnnxModel model = read_onnx(path);
+OnnxModel read_noted_onnx(const std::filesystem::path& path, LoadedQuery& loaded,
+                          const std::string& output = "") {
+  OnnxModel model = read_onnx(path, output);
   loaded.inputs.push_back(path);
   for (const HashedFile& side_file : model.source.side_files) {
     loaded.inputs.push_back(path.parent_path() / side_file.path);
@@ -38,37 +42,80 @@ void check_comparable(const OnnxModel& first, const OnnxModel& second) {
   }
 }
 
-void lower_for_vnnlib(const Arguments& arguments, const OnnxModel& model,
-                      const std::optional<OnnxModel>& other, LoadedQuery& loaded) {
-  Vnnlib file = read_vnnlib(*arguments.text("vnnlib"));
-  const bool wants_other = file.networks.size() == 2 && !file.networks[1].equals_first;
-  if (wants_other && !other) {
+OnnxModel read_declared_onnx(const std::filesystem::path& path, const Vnnlib& file, int side,
+                             LoadedQuery& loaded) {
+  const DeclaredNetwork& network = file.networks[side];
+  OnnxModel model =
+      read_noted_onnx(path, loaded, file.uses_default_output ? "" : network.used_onnx_output());
+  check_declaration(file, network, model);
+  return model;
+}
+
+// Nothing where the first model serves for the second network too, or there is none.
+std::optional<OnnxModel> read_second_onnx(const Arguments& arguments, const Vnnlib& file,
+                                          const OnnxModel& first, LoadedQuery& loaded) {
+  const std::optional<std::string> path = arguments.text("other");
+  if (file.networks.size() == 1) {
+    if (!path) return std::nullopt;
+    fail("{}: {} declares no second network; drop the option", arguments.place("other"), file.name);
+  }
+  const DeclaredNetwork &one = file.networks[0], &two = file.networks[1];
+  if (!two.equals_first && !path) {
     fail("{}: it declares a second network; give that model with --other", file.name);
   }
-  if (!wants_other && other) {
+  if (!path && two.used_onnx_output() == one.used_onnx_output()) {
+    check_declaration(file, two, first);
+    return std::nullopt;
+  }
+  OnnxModel second = read_declared_onnx(path.value_or(first.source.file.path), file, 1, loaded);
+  const auto same_hash = [](const HashedFile& a, const HashedFile& b) {
+    return a.sha256 == b.sha256;
+  };
+  if (two.equals_first &&
+      !(same_hash(first.source.file, second.source.file) &&
+        std::ranges::equal(first.source.side_files, second.source.side_files, same_hash))) {
     fail("{}: {} declares no second network that differs from the first; drop the option",
          arguments.place("other"), file.name);
   }
-  const Graph& last_graph = other ? other->graph : model.graph;
-  check_declaration(file, file.networks.front(), model.graph);
-  check_declaration(file, file.networks.back(), last_graph);
+  check_comparable(first, second);
+  return second;
+}
 
-  const bool sums_first = sums_raw_inputs(model.graph) || sums_raw_inputs(last_graph);
-  const auto levels = arguments.integer("grid-levels", 2, 1 << 16);
-  if (levels && !sums_first) {
-    fail(
-        "{}: each input meets a threshold first, so the encoding is exact and needs no grid; drop "
-        "the option",
-        arguments.place("grid-levels"));
+// Rounds the file's bounds to the values of the domain.
+InputDomain choose_domain(const Arguments& arguments, Vnnlib& file, const OnnxModel& first,
+                          const OnnxModel& last) {
+  const OnnxType type = first.source.signature.input.type;
+  if (type != last.source.signature.input.type) {
+    fail("{}: its input has another type than the first model's; export both with the same input",
+         last.source.file.path.string());
   }
-  const InputDomain domain = sums_first ? grid_domain(file, levels) : float_domain(file);
+  const bool is_real = type == OnnxType::Float;
+  const bool needs_grid = is_real && (sums_raw_inputs(first.graph) || sums_raw_inputs(last.graph));
+  const auto levels = arguments.integer("grid-levels", 2, 1 << 16);
+  if (levels && !needs_grid) {
+    fail("{}: {}, so the encoding is exact and needs no grid; drop the option",
+         arguments.place("grid-levels"),
+         is_real ? "each input meets a threshold first" : "the inputs are integers");
+  }
+  if (!is_real) return typed_integer_domain(file, type);
+  round_real_bounds(file, needs_grid);
+  return needs_grid ? grid_domain(file, levels) : float_domain(file);
+}
+
+void load_vnnlib(const Arguments& arguments, LoadedQuery& loaded) {
+  Vnnlib file = read_vnnlib(*arguments.text("vnnlib"));
+  const OnnxModel model = read_declared_onnx(arguments.positional.at(0), file, 0, loaded);
+  const std::optional<OnnxModel> other = read_second_onnx(arguments, file, model, loaded);
+  const InputDomain domain = choose_domain(arguments, file, model, other ? *other : model);
   Query& query = loaded.query;
+  loaded.model = model.source;
   query.model = shared_model(model, domain, loaded.knife_edges);
   if (file.networks.size() == 2) {
     query.other = other ? shared_model(*other, domain, loaded.knife_edges) : query.model;
     loaded.other = other ? other->source : model.source;
   }
-  query.assertions = std::move(file.assertions);
+  query.assertions = std::exchange(file.assertions, {});
+  loaded.vnnlib = std::make_shared<const Vnnlib>(std::move(file));
 }
 
 }  // namespace
@@ -77,6 +124,10 @@ LoadedQuery load_models(const Arguments& arguments, Property property) {
   LoadedQuery loaded;
   loaded.query.property = property;
   loaded.knife_edges = read_choice(arguments, "knife-edge", KnifeEdges::Sums);
+  if (property == Property::Assertions) {
+    load_vnnlib(arguments, loaded);
+    return loaded;
+  }
   const OnnxModel model = read_noted_onnx(arguments.positional.at(0), loaded);
   loaded.model = model.source;
   std::optional<OnnxModel> other;
@@ -84,10 +135,6 @@ LoadedQuery load_models(const Arguments& arguments, Property property) {
     other = read_noted_onnx(*path, loaded);
     check_comparable(model, *other);
     loaded.other = other->source;
-  }
-  if (property == Property::Assertions) {
-    lower_for_vnnlib(arguments, model, other, loaded);
-    return loaded;
   }
   const auto lower_scaled = [&](const OnnxModel& onnx, const std::string& prefix) {
     auto lowered =

@@ -9,6 +9,8 @@
 
 namespace bnn {
 
+struct Vnnlib;
+
 // A query with what is needed to store it and load it again.
 struct LoadedQuery {
   Query query;
@@ -17,6 +19,7 @@ struct LoadedQuery {
   std::optional<ModelSource> other;
   std::vector<std::int64_t> indices;          // of the images in their data set
   std::vector<std::filesystem::path> inputs;  // every file that was read
+  std::shared_ptr<const Vnnlib> vnnlib;       // the declarations, if it was read from such a file
 };
 
 }  // namespace bnn

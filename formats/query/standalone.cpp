@@ -120,7 +120,9 @@ std::vector<NamedFile> standalone_spec(const LoadedQuery& loaded,
   const InputDomain& domain = query.model->domain;
   SpecWriter spec;
   if (query.property == Property::Assertions) {
-    const std::string text = vnnlib_text(query);
+    std::vector networks{loaded.model.signature};
+    if (query.other) networks.push_back(loaded.other.value_or(loaded.model).signature);
+    const std::string text = vnnlib_text(query.assertions, networks);
     spec.set_file("vnnlib", {"query.vnnlib", text});
     if (domain.kind == InputDomain::Kind::Grid) {
       spec.set("grid-levels", std::to_string(levels_of(domain, text)));

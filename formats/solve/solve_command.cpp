@@ -50,7 +50,7 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
   refuse("distance", !arguments.has("enumerate"), "it has no effect without --enumerate");
   refuse("distance", !query.excluded.empty(),
          "with --exclude, witnesses keep the --exclude-distance from each other too; drop it");
-  refuse("result", !asserted || has_pairs(query), "it needs a VNN-LIB query on one network");
+  refuse("result", !asserted, "it needs a VNN-LIB query");
 }
 
 void print_answer(const Arguments& arguments, const Query& query, const Answer& answer,
@@ -130,7 +130,7 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   write_witness_files(query, answer, paths);
   if (result_file) {
     const bool timed_out = options.time_limit && *options.time_limit <= 0;
-    result_file->write(vnncomp_result(query, answer, timed_out));
+    result_file->write(vnncomp_result(loaded, answer, timed_out));
     result_file->commit();
   }
   print_answer(arguments, query, answer);

@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "formats/query/loaded_query.hpp"
 #include "lib/property/answer.hpp"
 
 namespace bnn {
 
-// VNN-COMP's result file: the verdict, and after `sat` every input and output of the graph. The
-// query is on one network.
-std::string vnncomp_result(const Query& query, const Answer& answer, bool timed_out);
+// VNN-COMP's result file: the verdict, and after `sat` every declared input and output, in the
+// form of the query's VNN-LIB version.
+std::string vnncomp_result(const LoadedQuery& loaded, const Answer& answer, bool timed_out);
 
 }  // namespace bnn

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "formats/io/text.hpp"
+#include "formats/onnx/element_type.hpp"
 
 namespace bnn {
 
 namespace {
 
 constexpr int kMostVariables = 1 << 22;
+constexpr int kMostOutputs = 1000;  // tensors of one network
 
 std::optional<Operand> numbered_variable(std::string_view word) {
   if (!word.starts_with("X_") && !word.starts_with("Y_")) return std::nullopt;
@@ -18,23 +20,46 @@ std::optional<Operand> numbered_variable(std::string_view word) {
                  static_cast<int>(*index)};
 }
 
-void read_real_type(VnnlibTokens& tokens) {
-  const std::string type = lower_case(tokens.word());
-  if (type != "real" && type != "float32") {
-    tokens.refuse("the type '{}' is not supported; declare it as Real", excerpt(type));
+OnnxType read_type(VnnlibTokens& tokens, bool allows_integers) {
+  const std::string name = lower_case(tokens.word());
+  if (name == "real") return {};
+  const OnnxElement* type = element_named(name);
+  if (type == nullptr ||
+      (type->code != OnnxType::Float && !(type->is_integer() && allows_integers))) {
+    tokens.refuse("the type '{}' is not supported; declare it as Real", excerpt(name));
   }
+  return type->code;
+}
+
+std::string bracketed(const Shape& numbers) {
+  std::vector<std::string> pieces;
+  for (const std::int64_t number : numbers) pieces.push_back(std::to_string(number));
+  return "[" + join(pieces, ",") + "]";
 }
 
 }  // namespace
 
-std::string DeclaredNetwork::input_name(int index) const {
-  if (name.empty()) return fmt::format("X_{}", index);
-  std::vector<std::string> indices(input.shape.size());
+std::string DeclaredTensor::declaration() const {
+  return fmt::format("{} {} {}", name, type == OnnxType{} ? "real" : element_type(type).name,
+                     bracketed(shape));
+}
+
+std::string DeclaredTensor::element(int index) const {
+  Shape indices(shape.size());
   for (std::size_t axis = indices.size(); axis-- > 0;) {
-    indices[axis] = std::to_string(index % input.shape[axis]);
-    index /= static_cast<int>(input.shape[axis]);
+    indices[axis] = index % shape[axis];
+    index /= static_cast<int>(shape[axis]);
   }
-  return fmt::format("{}[{}]", input.name, join(indices, ","));
+  return shape.empty() ? name : name + bracketed(indices);
+}
+
+std::string DeclaredNetwork::onnx_output(int number) const {
+  const std::string& stated = outputs[number].onnx_name;
+  return stated.empty() ? fmt::format("#{}", number) : stated;
+}
+
+std::string DeclaredNetwork::input_name(int index) const {
+  return name.empty() ? fmt::format("X_{}", index) : input.element(index);
 }
 
 void Declarations::read_constant() {
@@ -47,7 +72,7 @@ void Declarations::read_constant() {
         "at most {} of each",
         excerpt(word), kMostVariables);
   }
-  read_real_type(tokens_);
+  read_type(tokens_, false);
   tokens_.expect(')');
   std::vector<bool>& declared = constants_[static_cast<int>(operand->kind)];
   if (operand->index >= declared.size()) declared.resize(operand->index + 1);
@@ -69,15 +94,16 @@ Shape Declarations::read_brackets(std::string_view word) const {
 }
 
 void Declarations::read_tensor(DeclaredTensor& tensor) {
-  if (tensor.size > 0) tokens_.refuse("a network may have only one input and one output");
+  if (tensor.size > 0) tokens_.refuse("a network may have only one input");
   const std::string_view name = tokens_.word();
   for (const DeclaredNetwork& network : networks_) {
-    if (name == network.input.name || name == network.output.name) {
+    const auto is_named = [&](const DeclaredTensor& other) { return other.name == name; };
+    if (is_named(network.input) || std::ranges::any_of(network.outputs, is_named)) {
       tokens_.refuse("'{}' is declared twice", excerpt(name));
     }
   }
   tensor.name = name;
-  read_real_type(tokens_);
+  tensor.type = read_type(tokens_, true);
   tensor.shape = read_brackets(tokens_.word());
   tensor.size = 1;
   for (const std::int64_t axis : tensor.shape) {
@@ -86,7 +112,14 @@ void Declarations::read_tensor(DeclaredTensor& tensor) {
     }
     tensor.size *= static_cast<int>(axis);
   }
-  tokens_.skip_list();  // the ONNX tensor's name
+  if (tokens_.accept(')')) return;
+  const std::string_view quoted = tokens_.word();
+  if (quoted.size() < 3 || !quoted.starts_with('"')) {
+    tokens_.refuse("expected ')' or an ONNX name in double quotes, but found '{}'",
+                   excerpt(quoted));
+  }
+  tensor.onnx_name = quoted.substr(1, quoted.size() - 2);
+  tokens_.expect(')');
 }
 
 void Declarations::read_network() {
@@ -100,7 +133,8 @@ void Declarations::read_network() {
     tokens_.expect('(');
     const std::string_view part = tokens_.word();
     if (part == "declare-input" || part == "declare-output") {
-      read_tensor(part == "declare-input" ? network.input : network.output);
+      if (network.outputs.size() == kMostOutputs) tokens_.refuse("over {} outputs", kMostOutputs);
+      read_tensor(part == "declare-input" ? network.input : network.outputs.emplace_back());
     } else if (part == "equal-to" || part == "isomorphic-to") {
       if (tokens_.word() != networks_.front().name || networks_.size() == 1) {
         tokens_.refuse("{} must name the network before this one", part);
@@ -108,10 +142,10 @@ void Declarations::read_network() {
       network.equals_first = part == "equal-to";
       tokens_.expect(')');
     } else {
-      tokens_.refuse("'{}' is not supported; declare one input and one output", excerpt(part));
+      tokens_.refuse("'{}' is not supported; declare an input and outputs", excerpt(part));
     }
   }
-  if (network.input.size == 0 || network.output.size == 0) {
+  if (network.input.size == 0 || network.outputs.empty()) {
     tokens_.refuse("the network needs a declare-input and a declare-output");
   }
   if (network.input.size != networks_.front().input.size) {
@@ -135,18 +169,35 @@ int Declarations::flat_index(const DeclaredTensor& tensor, std::string_view word
   return static_cast<int>(flat);
 }
 
-Operand Declarations::resolve(std::string_view word) const {
+Operand Declarations::resolve(std::string_view word) {
   const std::string_view name = word.substr(0, word.find('['));
   for (int side = 0; side < networks_.size(); ++side) {
-    const DeclaredTensor &input = networks_[side].input, &output = networks_[side].output;
-    if (name == input.name) return {Operand::Kind::Input, side, flat_index(input, word)};
-    if (name == output.name) return {Operand::Kind::Output, side, flat_index(output, word)};
+    DeclaredNetwork& network = networks_[side];
+    if (name == network.input.name) {
+      return {Operand::Kind::Input, side, flat_index(network.input, word)};
+    }
+    for (int number = 0; number < network.outputs.size(); ++number) {
+      if (name != network.outputs[number].name) continue;
+      if (network.used_output.value_or(number) != number) {
+        tokens_.refuse("found '{}' after '{}'; the assertions may use one output of each network",
+                       excerpt(name), excerpt(network.output().name));
+      }
+      network.used_output = number;
+      return {Operand::Kind::Output, side, flat_index(network.output(), word)};
+    }
   }
   if (const auto operand = numbered_variable(word)) {
     const std::vector<bool>& declared = constants_[static_cast<int>(operand->kind)];
     if (operand->index < declared.size() && declared[operand->index]) return *operand;
   }
   tokens_.refuse("'{}' is neither a number nor a declared variable", excerpt(word));
+}
+
+bool Declarations::is_float32(const Operand& operand) const {
+  if (networks_.empty()) return false;
+  const DeclaredNetwork& network = networks_[operand.side];
+  const bool is_input = operand.kind == Operand::Kind::Input;
+  return (is_input ? network.input : network.output()).type == OnnxType::Float;
 }
 
 std::vector<DeclaredNetwork> Declarations::finish(const std::string& file) const {
@@ -159,7 +210,7 @@ std::vector<DeclaredNetwork> Declarations::finish(const std::string& file) const
     }
     return DeclaredTensor{name, {std::ssize(declared)}, static_cast<int>(declared.size())};
   };
-  return {{"", tensor("X", constants_[0]), tensor("Y", constants_[1])}};
+  return {{"", tensor("X", constants_[0]), {tensor("Y", constants_[1])}}};
 }
 
 }  // namespace bnn

@@ -16,7 +16,9 @@ class Declarations {
 
   void read_constant();
   void read_network();
-  Operand resolve(std::string_view word) const;
+  // Notes which output the assertions use.
+  Operand resolve(std::string_view word);
+  bool is_float32(const Operand& operand) const;
   // Refuses declarations with gaps.
   std::vector<DeclaredNetwork> finish(const std::string& file) const;
 

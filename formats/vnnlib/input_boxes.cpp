@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "formats/onnx/element_type.hpp"
 #include "formats/vnnlib/vnnlib.hpp"
 #include "lib/base/error.hpp"
 #include "lib/network/network.hpp"
@@ -130,6 +131,22 @@ bool are_small_integers(const std::vector<float>& ends) {
 }
 
 }  // namespace
+
+InputDomain typed_integer_domain(const Vnnlib& file, OnnxType type) {
+  const OnnxElement& element = element_type(type);
+  const std::vector<Extent> extents = input_extents(file);
+  InputDomain domain = integer_domain(static_cast<int>(extents.size()), {});
+  for (int input = 0; input < extents.size(); ++input) {
+    const Extent extent = extents[input].within({element.integers().low, element.integers().high});
+    const double low = std::ceil(extent.low), high = std::floor(extent.high);
+    if (low > high || std::max(-low, high) > kLargestUnitValue) {
+      fail("{}: the bounds on {} must hold a value of {}, and none beyond 2^20; correct them",
+           file.name, file.networks.front().input_name(input), element.name);
+    }
+    domain.ranges[input] = {std::lround(low), std::lround(high)};
+  }
+  return domain;
+}
 
 InputDomain float_domain(const Vnnlib& file) {
   InputDomain domain{InputDomain::Kind::Floats};

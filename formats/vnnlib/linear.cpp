@@ -1,6 +1,7 @@
 #include "formats/vnnlib/linear.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cfloat>
 #include <cmath>
 
@@ -9,6 +10,20 @@
 namespace bnn {
 
 namespace {
+
+// A constant plus multiples of a few variables.
+struct LinearTerm {
+  struct Part {
+    Operand operand;
+    double factor = 0;
+  };
+
+  std::array<Part, 4> parts;
+  int part_count = 0;
+  double constant = 0;
+  // The size of the constants that went through rounding arithmetic; 0 while it is as written.
+  double rounded_size = 0;
+};
 
 [[noreturn]] void refuse_mixture(const VnnlibTokens& tokens) {
   tokens.refuse(
@@ -56,34 +71,57 @@ void apply_operator(char symbol, LinearTerm& result, LinearTerm next, const Vnnl
   scale_term(result, symbol == '*' ? next.constant : 1 / next.constant, next.rounded_size > 0);
 }
 
-}  // namespace
-
-LinearTerm read_linear_term(VnnlibTokens& tokens, const Declarations& declarations) {
-  LinearTerm term;
-  if (!tokens.accept('(')) {
-    const std::string_view word = tokens.word();
-    const auto number = word.front() <= '9' ? parse_number(word) : std::nullopt;
-    term.constant = number.value_or(0);
-    if (!number) term.parts[term.part_count++] = {declarations.resolve(word), 1};
-    return term;
+LinearTerm linear_form(const VnnlibTerm& term, bool in_float32, const VnnlibTokens& tokens) {
+  if (term.variable) return {{{{*term.variable, 1}}}, 1};
+  if (in_float32 && term.variable_count == 0) return {.constant = float32_value(term)};
+  if (term.symbol == 0) return {.constant = term.number};
+  LinearTerm result = linear_form(term.arguments.front(), in_float32, tokens);
+  for (std::size_t i = 1; i < term.arguments.size(); ++i) {
+    apply_operator(term.symbol, result, linear_form(term.arguments[i], in_float32, tokens), tokens);
   }
-  const std::string_view symbol = tokens.word();
-  if (symbol != "+" && symbol != "-" && symbol != "*" && symbol != "/") {
-    tokens.refuse("found '{}' in a term; only +, -, * and / are supported", excerpt(symbol));
-  }
-  term = read_linear_term(tokens, declarations);
-  bool alone = true;
-  for (; !tokens.accept(')'); alone = false) {
-    apply_operator(symbol.front(), term, read_linear_term(tokens, declarations), tokens);
-  }
-  if (alone && symbol == "-") scale_term(term, -1);
-  return term;
+  if (term.symbol == '-' && term.arguments.size() == 1) scale_term(result, -1);
+  return result;
 }
 
-Assertion compare_terms(const LinearTerm& larger, const LinearTerm& smaller, bool strict,
+// Rounding keeps the order, so float32 arithmetic on one variable, or on one difference, moves the
+// offset and no more. Bisection finds where to.
+Assertion with_float32_offset(Comparison comparison, const VnnlibTerm& larger,
+                              const VnnlibTerm& smaller) {
+  const Operand operand = comparison.left ? *comparison.left : *comparison.right;
+  const InputValue last = float_ordinal(FLT_MAX);
+  InputValue low = -last;
+  for (InputValue end = last + 1; low < end;) {
+    const InputValue middle = low + (end - low) / 2;
+    const float value = float_from_ordinal(comparison.left ? middle : -middle);
+    const float a = float32_value(larger, operand, value),
+                b = float32_value(smaller, operand, value);
+    if (comparison.strict ? a > b : a >= b) {
+      end = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  if (low == -last || low > last) return {low > last ? Assertion::Kind::Any : Assertion::Kind::All};
+  const float least = float_from_ordinal(low);
+  comparison.strict = low == 1;
+  comparison.offset = low == 1 ? 0 : least;
+  if (comparison.left && comparison.right && comparison.offset != 0) {
+    // The least exact difference that rounds to `least`.
+    const double halfway = (comparison.offset + float_from_ordinal(low - 1)) / 2;
+    const bool rounds_up = static_cast<float>(halfway) == least;
+    comparison.offset = rounds_up ? halfway : std::nextafter(halfway, HUGE_VAL);
+  }
+  return {Assertion::Kind::Compare, comparison};
+}
+
+}  // namespace
+
+Assertion compare_terms(const VnnlibTerm& larger, const VnnlibTerm& smaller, bool strict,
                         const VnnlibTokens& tokens) {
-  LinearTerm term = larger;
-  add_term(term, smaller, -1, tokens);
+  const int variable_count = larger.variable_count + smaller.variable_count;
+  const bool in_float32 = variable_count > 0 && larger.is_float32 && smaller.is_float32;
+  LinearTerm term = linear_form(larger, in_float32, tokens);
+  add_term(term, linear_form(smaller, in_float32, tokens), -1, tokens);
   const LinearTerm::Part first = term.parts[0], second = term.parts[1];
   const bool on_inputs = first.operand.kind == Operand::Kind::Input;
   if (term.part_count > 2 ||
@@ -98,17 +136,19 @@ Assertion compare_terms(const LinearTerm& larger, const LinearTerm& smaller, boo
       !std::isfinite(term.rounded_size)) {
     tokens.refuse("a number here lies outside the range of float32");
   }
-  const double offset = 0 - settled_constant(term);
+  const double offset = 0 - (in_float32 ? term.constant : settled_constant(term));
   if (term.part_count == 0) {
     const bool holds = strict ? offset < 0 : offset <= 0;
     return {holds ? Assertion::Kind::All : Assertion::Kind::Any};
   }
-  Comparison comparison{.offset = on_inputs ? static_cast<float>(offset) : offset,
-                        .strict = strict,
-                        .line = tokens.line()};
+  Comparison comparison{.offset = offset, .strict = strict, .line = tokens.line()};
   (first.factor > 0 ? comparison.left : comparison.right) = first.operand;
   if (term.part_count == 2)
     (first.factor > 0 ? comparison.right : comparison.left) = second.operand;
+  const bool computes = variable_count == 1 ? !larger.variable && !smaller.variable
+                                            : variable_count == 2 && (rests_on_difference(larger) ||
+                                                                      rests_on_difference(smaller));
+  if (in_float32 && computes) return with_float32_offset(comparison, larger, smaller);
   return {Assertion::Kind::Compare, comparison};
 }
 

@@ -2,8 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/image/array.hpp"
-#include "formats/image/layout.hpp"
 #include "formats/io/input.hpp"
 #include "formats/io/text.hpp"
 #include "formats/vnnlib/linear.hpp"
@@ -14,12 +12,15 @@ namespace bnn {
 namespace {
 
 constexpr std::uint64_t kMostVnnlibBytes = 1 << 28;
+// How the query of a version 1 archive starts. It declares one output, whatever the graph has.
+constexpr std::string_view kArchivedStart =
+    "(vnnlib-version <2.0>)\n(declare-network N\n  (declare-input X Real [";
 
 Assertion::Kind group_kind(bool all) { return all ? Assertion::Kind::All : Assertion::Kind::Any; }
 
 class FormulaReader {
  public:
-  FormulaReader(VnnlibTokens& tokens, const Declarations& declarations)
+  FormulaReader(VnnlibTokens& tokens, Declarations& declarations)
       : tokens_(tokens), declarations_(declarations) {}
 
   // Adds the next formula, or its negation, to the group.
@@ -61,22 +62,22 @@ class FormulaReader {
     if (!equal && !strict && symbol != "<=" && symbol != ">=") {
       tokens_.refuse("found '{}'; expected and, or, not or a comparison", excerpt(symbol));
     }
-    const auto add = [&](const LinearTerm& larger, const LinearTerm& smaller) {
+    const auto add = [&](const VnnlibTerm& larger, const VnnlibTerm& smaller) {
       group.parts.push_back(negated ? compare_terms(smaller, larger, !strict, tokens_)
                                     : compare_terms(larger, smaller, strict, tokens_));
     };
-    LinearTerm left = read_linear_term(tokens_, declarations_);
+    VnnlibTerm left = read_term(tokens_, declarations_);
     do {
-      const LinearTerm right = read_linear_term(tokens_, declarations_);
+      VnnlibTerm right = read_term(tokens_, declarations_);
       if (equal || symbol.front() == '>') add(left, right);
       if (equal || symbol.front() == '<') add(right, left);
-      left = right;
+      left = std::move(right);
     } while (may_chain && !tokens_.accept(')'));
     if (!may_chain) tokens_.expect(')');
   }
 
   VnnlibTokens& tokens_;
-  const Declarations& declarations_;
+  Declarations& declarations_;
 };
 
 bool ties_inputs(const Assertion& assertion) {
@@ -128,7 +129,9 @@ void extract_spread(Vnnlib& file) {
 }  // namespace
 
 Vnnlib parse_vnnlib(std::string_view text, const std::string& name) {
-  Vnnlib file{name};
+  Vnnlib file{
+      .name = name,
+      .uses_default_output = text.starts_with(kArchivedStart) && name.ends_with("query.vnnlib")};
   VnnlibTokens tokens(text, name);
   Declarations declarations(tokens);
   FormulaReader formulas(tokens, declarations);
@@ -165,18 +168,6 @@ Vnnlib parse_vnnlib(std::string_view text, const std::string& name) {
 
 Vnnlib read_vnnlib(const std::filesystem::path& path) {
   return parse_vnnlib(read_file(path, kMostVnnlibBytes), path.string());
-}
-
-void check_declaration(const Vnnlib& file, const DeclaredNetwork& network, const Graph& graph) {
-  if (!shapes_agree(network.input.shape, graph.input_shape)) {
-    fail("{}: it declares {} inputs, but the model takes {}; it was written for another model",
-         file.name, shape_text(network.input.shape),
-         shape_text(without_unit_axes(graph.input_shape)));
-  }
-  if (network.output.size != graph.output_count) {
-    fail("{}: it declares {} outputs, but the model has {}; it was written for another model",
-         file.name, network.output.size, graph.output_count);
-  }
 }
 
 }  // namespace bnn

@@ -1,68 +1,120 @@
+// Version 2.0's grammar has no exponents, no chains of comparisons, and neither true nor false.
 #include <fmt/core.h>
 
+#include <array>
+#include <charconv>
 #include <cmath>
 
+#include "formats/io/text.hpp"
 #include "formats/vnnlib/vnnlib.hpp"
 
 namespace bnn {
 
 namespace {
 
-std::string operand_text(const Operand& operand) {
-  return fmt::format("{}{}[{}]", operand.kind == Operand::Kind::Input ? 'X' : 'Y',
-                     operand.side == 0 ? "" : "2", operand.index);
+DeclaredTensor tensor_of(const OnnxPort& port, std::string name) {
+  Shape shape = port.shape.value_or(Shape());
+  std::replace(shape.begin(), shape.end(), kSymbolicSize, std::int64_t{1});
+  return {std::move(name), std::move(shape)};
 }
 
-std::string comparison_text(const Comparison& comparison) {
-  const char* equal = comparison.strict ? "" : "=";
-  if (!comparison.left) {
-    return fmt::format("(<{} {} {})", equal, operand_text(*comparison.right),
-                       0 - comparison.offset);
+DeclaredNetwork network_of(const OnnxSignature& signature, const std::string& suffix) {
+  DeclaredNetwork network{"N" + suffix, tensor_of(signature.input, "X" + suffix)};
+  network.used_output = signature.chosen;
+  for (int number = 0; number < signature.outputs.size(); ++number) {
+    const std::string unused = number == signature.chosen ? "" : fmt::format("_{}", number);
+    network.outputs.push_back(tensor_of(signature.outputs[number], "Y" + suffix + unused));
   }
-  const std::string left = operand_text(*comparison.left);
-  if (!comparison.right) return fmt::format("(>{} {} {})", equal, left, comparison.offset);
-  const std::string right = operand_text(*comparison.right);
-  if (comparison.offset == 0) return fmt::format("(>{} {} {})", equal, left, right);
-  return fmt::format("(>{} (- {} {}) {})", equal, left, right, comparison.offset);
+  return network;
 }
 
-void append_assertion(const Assertion& assertion, std::string& text) {
-  const bool all = assertion.kind == Assertion::Kind::All;
-  if (assertion.kind == Assertion::Kind::Compare) {
-    text += comparison_text(assertion.comparison);
-  } else if (assertion.parts.empty()) {
-    text += all ? "true" : "false";
-  } else {
-    text += all ? "(and" : "(or";
-    for (const Assertion& part : assertion.parts) append_assertion(part, text += "\n  ");
-    text += ")";
+class VnnlibWriter {
+ public:
+  void declare(DeclaredNetwork network) {
+    text_ += fmt::format("(declare-network {}\n  (declare-input {})", network.name,
+                         network.input.declaration());
+    for (const DeclaredTensor& output : network.outputs) {
+      text_ += fmt::format("\n  (declare-output {})", output.declaration());
+    }
+    text_ += ")\n";
+    networks_.push_back(std::move(network));
   }
-}
 
-std::string network_declaration(const Graph& graph, const char* suffix) {
-  return fmt::format(
-      "(declare-network N{0}\n  (declare-input X{0} Real [{1}])\n  (declare-output Y{0} Real "
-      "[{2}]))\n",
-      suffix, graph.input_count, graph.output_count);
-}
+  void add(const Assertion& assertion) {
+    text_ += "(assert ";
+    append(assertion);
+    text_ += ")\n";
+  }
+
+  std::string finish() && { return std::move(text_); }
+
+ private:
+  std::string name_of(const Operand& operand) const {
+    const DeclaredNetwork& network = networks_[operand.side];
+    const bool is_input = operand.kind == Operand::Kind::Input;
+    return (is_input ? network.input : network.output()).element(operand.index);
+  }
+
+  std::string comparison_text(const Comparison& comparison) const {
+    const char* equal = comparison.strict ? "" : "=";
+    if (!comparison.left) {
+      return fmt::format("(<{} {} {})", equal, name_of(*comparison.right),
+                         vnnlib_number(0 - comparison.offset));
+    }
+    const std::string left = name_of(*comparison.left), offset = vnnlib_number(comparison.offset);
+    if (!comparison.right) return fmt::format("(>{} {} {})", equal, left, offset);
+    const std::string right = name_of(*comparison.right);
+    if (comparison.offset == 0) return fmt::format("(>{} {} {})", equal, left, right);
+    return fmt::format("(>{} (- {} {}) {})", equal, left, right, offset);
+  }
+
+  void append(const Assertion& assertion) {
+    const bool all = assertion.kind == Assertion::Kind::All;
+    if (assertion.kind == Assertion::Kind::Compare) {
+      text_ += comparison_text(assertion.comparison);
+    } else if (assertion.parts.empty()) {
+      // A comparison needs a variable to have a type.
+      text_ += fmt::format("({} (* 0.0 {}) 0.0)", all ? ">=" : ">", networks_[0].input_name(0));
+    } else {
+      text_ += all ? "(and" : "(or";
+      for (const Assertion& part : assertion.parts) {
+        text_ += "\n  ";
+        append(part);
+      }
+      text_ += ")";
+    }
+  }
+
+  std::string text_ = "(vnnlib-version <2.0>)\n";
+  std::vector<DeclaredNetwork> networks_;
+};
 
 }  // namespace
 
-std::string vnnlib_text(const Query& query) {
-  std::string text = "(vnnlib-version <2.0>)\n" + network_declaration(query.model->graph, "");
-  if (query.other) text += network_declaration(query.other->graph, "2");
-  const Assertions& assertions = query.assertions;
-  for (std::size_t input = 0; query.other && input < assertions.spread.size(); ++input) {
-    const double spread = assertions.spread[input];
-    if (std::isinf(spread)) continue;
-    text += fmt::format("(assert (<= {} (- X[{}] X2[{}]) {}))\n", 0 - spread, input, input, spread);
+std::string vnnlib_number(double value) {
+  std::array<char, 400> digits{};  // the longest double takes 327
+  char* end = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed).ptr;
+  return std::string(digits.data(), end) + (value == std::trunc(value) ? ".0" : "");
+}
+
+std::string vnnlib_text(const Assertions& assertions, const std::vector<OnnxSignature>& networks) {
+  VnnlibWriter writer;
+  for (std::size_t side = 0; side < networks.size(); ++side) {
+    writer.declare(network_of(networks[side], side == 0 ? "" : "2"));
+  }
+  for (int input = 0; networks.size() == 2 && input < assertions.spread.size(); ++input) {
+    if (std::isinf(assertions.spread[input])) continue;
+    for (const int side : {0, 1}) {
+      writer.add({Assertion::Kind::Compare,
+                  {Operand{Operand::Kind::Input, side, input},
+                   Operand{Operand::Kind::Input, 1 - side, input}, 0 - assertions.spread[input]}});
+    }
   }
   const bool all = assertions.formula.kind == Assertion::Kind::All;
   for (const Assertion& part : all ? assertions.formula.parts : std::vector{assertions.formula}) {
-    append_assertion(part, text += "(assert ");
-    text += ")\n";
+    writer.add(part);
   }
-  return text;
+  return std::move(writer).finish();
 }
 
 }  // namespace bnn

@@ -162,8 +162,8 @@ TEST(OnnxFiles, UntidyOnesLoad) {
 }
 
 TEST(OnnxFiles, NarrowElementsUnpack) {
-  EXPECT_THAT(unpack_elements("\x9f\x07", OnnxType::Int4, 3), ElementsAre(-1, -7, 7));
-  EXPECT_THAT(unpack_elements("\x01\xbc\x01\x80", OnnxType::Float16, 2),
+  EXPECT_THAT(unpack_tensor("\x9f\x07", OnnxType::Int4, {3}).values, ElementsAre(-1, -7, 7));
+  EXPECT_THAT(unpack_tensor("\x01\xbc\x01\x80", OnnxType::Float16, {2}).values,
               ElementsAre(-1 - 0x1p-10F, -0x1p-24F));
 }
 

@@ -88,7 +88,8 @@ TEST(Vnnlib, FormulasKeepTheirMeaningAndTheirModelsStayInTheDomain) {
 
 TEST(Vnnlib, ConstantsAreRoundedAsTheirUseNeeds) {
   const auto offset = [](const char* formula) {
-    const Vnnlib file = parse_vnnlib(fmt::format("{}(assert {})", kVersionOne, formula), "q");
+    Vnnlib file = parse_vnnlib(fmt::format("{}(assert {})", kVersionOne, formula), "q");
+    round_real_bounds(file, false);
     return file.assertions.formula.parts.back().comparison.offset;
   };
   EXPECT_EQ(offset("(>= X_0 0.1)"), 0.1F);
@@ -96,6 +97,79 @@ TEST(Vnnlib, ConstantsAreRoundedAsTheirUseNeeds) {
   EXPECT_EQ(offset("(<= (* -1.0 Y_0) -0.30000001192092896)"), 0.3F);
   EXPECT_EQ(offset("(>= (* 0.1 Y_0) 0.3)"), 3);
   EXPECT_EQ(offset("(>= (+ Y_0 0.3) (+ Y_1 0.1 0.2))"), 0);
+}
+
+TEST(Vnnlib, Float32TermsAreComputedInFloat32) {
+  std::mt19937 random(2);
+  const auto tenths = [&] { return static_cast<float>(static_cast<int>(random() % 19) - 9) / 10; };
+  for (int round = 0; round < 3000; ++round) {
+    const float a = tenths(), b = tenths(), c = tenths(), first = tenths(), second = tenths();
+    const std::array<std::pair<std::string, float>, 4> terms{
+        {{"Y[0]", first},
+         {fmt::format("(+ (* {} Y[0]) {})", a, b), a * first + b},
+         {fmt::format("(- {} Y[0] {})", a, b), a - (first + b)},
+         {fmt::format("(* (- Y[1] Y[0]) {})", a * 10), (second - first) * (a * 10)}}};
+    const auto& [term, value] = terms[round % 4];
+    for (const bool strict : {false, true}) {
+      const std::string formula = fmt::format("({} {} {})", strict ? ">" : ">=", term, c);
+      const Vnnlib file = parse_vnnlib(
+          "(declare-network f (declare-input X float32 [2]) (declare-output Y float32 [2]))"
+          "(assert (<= Y[0] 100.0)) (assert " +
+              formula + ")",
+          "q");
+      ASSERT_EQ(holds(file.assertions.formula, {0, 0, first, second}),
+                strict ? value > c : value >= c)
+          << formula << " at " << first << ", " << second;
+    }
+  }
+}
+
+// float32(0.1) lies above 0.1, and float32(0.7) below 0.7.
+TEST(Vnnlib, RealBoundsKeepTheFloatsThatTheirPointsRoundTo) {
+  const auto admits = [](const std::string& formula, float value, bool for_grid = false) {
+    Vnnlib file = parse_vnnlib(kVersionOne + "(assert " + formula + ")", "q");
+    round_real_bounds(file, for_grid);
+    return holds(file.assertions.formula, {value, 0, 0, 0});
+  };
+  for (const std::string symbol : {">", ">=", "<", "<=", "=", "!="}) {
+    EXPECT_TRUE(admits("(" + symbol + " X_0 0.1)", 0.1F)) << symbol;
+    EXPECT_TRUE(admits("(" + symbol + " X_0 0.7)", 0.7F)) << symbol;
+  }
+  EXPECT_FALSE(admits("(>= X_0 0.1)", std::nextafter(0.1F, 0.0F)));
+  EXPECT_FALSE(admits("(> X_0 0.5)", 0.5F));
+  EXPECT_TRUE(admits("(or (and (< X_0 0.7) (> Y_0 1)) (>= X_0 0.7))", 0.7F));
+  EXPECT_FALSE(admits("(or (< 0.7 X_0 0.7) (> X_0 1))", 0.7F));
+  EXPECT_FALSE(admits("(<= 0.7 X_0 1)", 0.7F, true));
+  EXPECT_TRUE(admits("(<= 0.7 X_0 1)", std::nextafter(0.7F, 1.0F), true));
+  EXPECT_TRUE(admits("(<= 0.7 X_0 0.70000005)", 0.7F, true));
+}
+
+TEST(Vnnlib, WhatIsWrittenKeepsToTheGrammarOfVersionTwo) {
+  const Vnnlib file = parse_vnnlib(kTwoNetworks +
+                                       "(assert (or false (< A[0,1] 1e-7) (> D[0] 2e20)))"
+                                       "(assert (<= -1 (- A[0,1] C[0,1]) 1))",
+                                   "q");
+  const OnnxSignature signature{
+      {"x", Shape{1, 2}}, {{"label", Shape{kSymbolicSize}}, {"y", Shape{2}}}, 1};
+  const std::string text = vnnlib_text(file.assertions, {signature, signature});
+  EXPECT_EQ(text, R"((vnnlib-version <2.0>)
+(declare-network N
+  (declare-input X real [1,2])
+  (declare-output Y_0 real [1])
+  (declare-output Y real [2]))
+(declare-network N2
+  (declare-input X2 real [1,2])
+  (declare-output Y2_0 real [1])
+  (declare-output Y2 real [2]))
+(assert (>= (- X[0,1] X2[0,1]) -1.0))
+(assert (>= (- X2[0,1] X[0,1]) -1.0))
+(assert (> Y[0] Y2[1]))
+(assert (or
+  (> (* 0.0 X[0,0]) 0.0)
+  (< X[0,1] 0.0000001)
+  (> Y2[0] 200000000000000000000.0)))
+)");
+  EXPECT_EQ(vnnlib_text(parse_vnnlib(text, "q").assertions, {signature, signature}), text);
 }
 
 TEST(Vnnlib, DomainsCoverTheBoxes) {
