@@ -29,7 +29,7 @@ std::vector<std::string> listed_epsilons(const Arguments& arguments) {
   const std::string place = arguments.place("epsilon");
   std::set<double> radii;
   for (const std::string_view piece : split(*list, ',')) {
-    if (const auto radius = parse_number(piece)) {
+    if (const auto radius = parse_radius(piece, arguments, "epsilon")) {
       radii.insert(*radius);
       continue;
     }

@@ -6,6 +6,7 @@
 #include "formats/image/data_set.hpp"
 #include "formats/io/text.hpp"
 #include "formats/query/index_list.hpp"
+#include "formats/query/wrong_scale.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -54,33 +55,13 @@ std::vector<float> read_scaling(const Arguments& arguments, const Graph& graph,
   return spread;
 }
 
-// The input values at which a step of the first layer changes, within the range.
-std::vector<std::int64_t> input_thresholds(const Model& model) {
-  std::vector<std::int64_t> thresholds;
-  for (const Layer& layer : model.network.layers) {
-    if (layer.kind != Layer::Kind::Threshold) continue;
-    for (const Neuron& neuron : layer.neurons) {
-      const Unit unit = layer.patch(neuron.patch).front();
-      if (unit == kPadding || unit >= model.network.input_count) continue;
-      const Interval range = model.domain.ranges[unit];
-      for (const Step& step : layer.activations[neuron.activation].steps) {
-        if (step.must_from > range.low && step.may_from <= range.high) {
-          thresholds.push_back(step.from);
-        }
-      }
-    }
-  }
-  return thresholds;
-}
-
-bool reads_inputs_directly(const Network& network) {
-  const auto reads_input = [&](const Layer& layer) {
-    return layer.kind != Layer::Kind::Threshold &&
-           std::any_of(layer.patches.begin(), layer.patches.end(),
-                       [&](Unit unit) { return unit != kPadding && unit < network.input_count; });
-  };
-  return reads_input(network.head) ||
-         std::any_of(network.layers.begin(), network.layers.end(), reads_input);
+// The flags that turn the model's scaling into the remedy's, which differs in few ways.
+std::string remedy_flags(const InputDomain& given, const InputDomain& remedy,
+                         const std::string& prefix) {
+  std::string flags = fmt::format("--{}divide {}", prefix, remedy.divide.front());
+  if (remedy.mean != given.mean) flags += fmt::format(" --{}mean 0", prefix);
+  if (remedy.deviation != given.deviation) flags += fmt::format(" --{}std 1", prefix);
+  return flags;
 }
 
 }  // namespace
@@ -94,25 +75,36 @@ InputDomain read_domain(const Arguments& arguments, const Graph& graph, const st
 }
 
 void refuse_wrong_scale(const Model& model, const Arguments& arguments, const std::string& prefix) {
-  if (reads_inputs_directly(model.network)) return;
-  const std::vector<std::int64_t> thresholds = input_thresholds(model);
+  const auto given = [&](const std::string& option) {
+    return arguments.has(option) || arguments.has(prefix + option);
+  };
+  // A stored spec has all four, so it always opens again.
+  const bool spelt_out = given("range") && given("divide") && given("mean") && given("std");
+  const std::optional<WrongScale> wrong =
+      find_wrong_scale(model, {.too_large = !given("divide"), .too_small = !spelt_out});
+  if (!wrong) return;
   const auto [low, high] = model.domain.ranges.front();
   const std::string name = prefix.empty() ? arguments.positional.at(0) : *arguments.text("other");
-  if (thresholds.empty()) {
-    fail(
-        "{0}: no input crosses a threshold anywhere in the range {1}:{2}, so the network is "
-        "constant; give the --{3}mean, --{3}divide, --{3}std and --range of its training",
-        name, low, high, prefix);
-  }
-  // Values of 0..1 stay below 3 when they are standardized; a few stray thresholds prove nothing.
-  const auto small = std::count_if(thresholds.begin(), thresholds.end(),
-                                   [](std::int64_t from) { return from <= 3; });
-  if (!arguments.has("divide") && !arguments.has(prefix + "divide") && low == 0 && high >= 63 &&
-      10 * small >= 9 * std::ssize(thresholds)) {
-    fail(
-        "{0}: its thresholds show that it expects inputs of 0..1, but the range is 0:{1}; give "
-        "--{2}divide {1} (or --range 0:1 for bits, or --{2}divide 1 if the scale is right)",
-        name, high, prefix);
+  const std::string advice =
+      wrong->remedy
+          ? remedy_flags(model.domain, *wrong->remedy, prefix)
+          : fmt::format("the --{0}mean, --{0}divide, --{0}std and --range of its training", prefix);
+  switch (wrong->kind) {
+    case WrongScale::Kind::Constant:
+      fail(
+          "{}: no input crosses a threshold anywhere in the range {}:{}, so the network is "
+          "constant; give {}",
+          name, low, high, advice);
+    case WrongScale::Kind::TooLarge:
+      fail(
+          "{}: its first layer shows that it expects inputs of about 0..1, but the range is 0:{}; "
+          "give {} (or --range 0:1 for bits, or --{}divide 1 if the scale is right)",
+          name, high, advice, prefix);
+    case WrongScale::Kind::TooSmall:
+      fail(
+          "{0}: its first layer shows that it expects far larger inputs than {1:.3g}..{2:.3g}; "
+          "give {3} (or all of --range, --{4}divide, --{4}mean and --{4}std if the scale is right)",
+          name, model.domain.to_float(0, low), model.domain.to_float(0, high), advice, prefix);
   }
 }
 

@@ -15,7 +15,7 @@ OptionGroup input_options();
 InputDomain read_domain(const Arguments& arguments, const Graph& graph,
                         const std::string& prefix = "");
 
-// Refuses a model whose input thresholds show that its domain is scaled wrongly.
+// Refuses a model whose domain is scaled wrongly, unless the options confirm the scale.
 void refuse_wrong_scale(const Model& model, const Arguments& arguments,
                         const std::string& prefix = "");
 

@@ -1,6 +1,7 @@
 #include "formats/query/query_settings.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "formats/io/text.hpp"
 #include "formats/query/option_table.hpp"
@@ -16,6 +17,14 @@ Norm read_norm(const Arguments& arguments) {
   const std::string text = lower_case(arguments.text("norm").value_or("inf"));
   plain.options["norm"] = {text.size() > 1 && text.starts_with('l') ? text.substr(1) : text};
   return read_choice(plain, "norm", Norm::Infinity);
+}
+
+// Empty where the inputs have different ones.
+std::optional<double> common_divide(const Arguments& arguments) {
+  const std::string list = arguments.text("divide").value_or("1");
+  std::set<std::optional<double>> numbers;
+  for (const std::string_view piece : split(list, ',')) numbers.insert(parse_number(piece));
+  return numbers.size() == 1 ? *numbers.begin() : std::nullopt;
 }
 
 // The largest integer whose square root, as a double, is within the radius. So a radius that was
@@ -49,10 +58,41 @@ bool picks_class_itself(const std::shared_ptr<const Model>& model) {
 
 }  // namespace
 
+std::optional<double> parse_radius(std::string_view text, const Arguments& arguments,
+                                   const std::string& option) {
+  const std::vector<std::string_view> parts = split(text, '/');
+  const auto above = parse_number(parts.front()), below = parse_number(parts.back());
+  if (parts.size() == 1) return above;
+  if (parts.size() > 2 || !above || !below || *above < 0 || *below <= 0) return std::nullopt;
+  const std::string found = fmt::format("{}: found '{}'", arguments.place(option), excerpt(text));
+  const Norm norm = read_norm(arguments);
+  if (norm == Norm::Zero) {
+    fail("{}, but under --norm 0 it counts the changed inputs; give a whole number", found);
+  }
+  const std::optional<double> divide = common_divide(arguments);
+  if (divide.value_or(1) == 1) {
+    fail(
+        "{}, but a fraction needs one --divide above 1; give the steps of the input values, as "
+        "{:g}",
+        found, std::ceil(*above));
+  }
+  const double radius = *above * *divide / *below;
+  if (radius != std::floor(radius) && (norm != Norm::Two || radius < 1)) {
+    fail("{}, which is {:g} steps under --divide {:g}, but inputs are integers; give {:g} or {:g}",
+         found, radius, *divide, std::floor(radius), std::ceil(radius));
+  }
+  return radius;
+}
+
 std::optional<std::int64_t> read_radius(const Arguments& arguments, const std::string& option,
                                         const Query& query) {
-  const auto radius = arguments.number(option, 0, 1e9);
-  if (!radius) return std::nullopt;
+  const auto text = arguments.text(option);
+  if (!text) return std::nullopt;
+  const auto radius = parse_radius(*text, arguments, option);
+  if (!radius || *radius < 0 || *radius > 1e9) {
+    fail("{}: found '{}'; give a number from 0 to 1e+09, or a fraction such as 8/255",
+         arguments.place(option), excerpt(*text));
+  }
   if (query.norm == Norm::Two && *radius >= 1) return floored_square(*radius);
   if (*radius != std::floor(*radius)) refuse_fractional(*radius, query, arguments.place(option));
   return static_cast<std::int64_t>(*radius);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "formats/cli/program.hpp"
 #include "lib/property/query.hpp"
@@ -13,6 +14,11 @@ namespace bnn {
 // Sets the norm, budget, target, margin, tie rule, exclusion cost, minimize and count of a query
 // that has its models.
 void read_settings(const Arguments& arguments, Query& query);
+
+// A number, or a fraction such as 8/255 of `divide`, in steps of the input values. Empty for
+// any other text.
+std::optional<double> parse_radius(std::string_view text, const Arguments& arguments,
+                                   const std::string& option);
 
 // The largest cost within the radius that `option` gives, in the query's norm.
 std::optional<std::int64_t> read_radius(const Arguments& arguments, const std::string& option,
