@@ -7,15 +7,23 @@ find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(LibLZMA REQUIRED)
+find_package(BZip2 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(CADICAL_LIBRARY cadical REQUIRED)
 find_library(PICOSAT_LIBRARY picosat REQUIRED)
-find_library(STB_LIBRARY stb REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+# Static, because each shared library adds to the start of every run.
+find_library(PNG_ARCHIVE libpng.a REQUIRED)
+find_library(JPEG_ARCHIVE libjpeg.a REQUIRED)
+find_library(STB_ARCHIVE libstb.a REQUIRED)
 
 set(BNN_CORE_DEPENDENCIES
     fmt::fmt hwy::hwy Boost::headers Threads::Threads ${CADICAL_LIBRARY} ${PICOSAT_LIBRARY})
 set(BNN_FORMAT_DEPENDENCIES
-    Boost::program_options onnx_proto LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB
-    nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${STB_LIBRARY})
+    Boost::program_options onnx_proto LibArchive::LibArchive OpenSSL::Crypto
+    nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+    ${PNG_ARCHIVE} ${JPEG_ARCHIVE} ${STB_ARCHIVE}
+    ZLIB::ZLIB LibLZMA::LibLZMA BZip2::BZip2 ${ZSTD_LIBRARY})

@@ -18,7 +18,9 @@ std::filesystem::path path_of(const Arguments& arguments, const std::string& opt
 Answer read_solution(const VariableMap& map, const std::filesystem::path& path, bool has_proof) {
   if (path.empty()) return {};
   Scanner scanner = Scanner::of_file(path);
-  Answer answer = interpret(map.loaded.query, map.legend, map.formula, read_solver_output(scanner));
+  const SolverOutput output = read_solver_output(scanner);
+  refuse_other_formula(output, map.formula.variables, map.formula.constraints);
+  Answer answer = interpret(map.loaded.query, map.legend, map.formula, output);
   if (!answer.witness && !has_proof) {
     fail("{}: it holds no witness{}; a refutation needs --proof", scanner.name(),
          answer.note.empty() ? "" : " (" + answer.note + ")");

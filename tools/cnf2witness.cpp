@@ -19,6 +19,7 @@ ExitCode run_cnf2witness(const Arguments& arguments) {
   Scanner scanner = Scanner::of_file(output_path);
   const SolverOutput output = read_solver_output(scanner);
   const VariableMap map = read_map(arguments.positional[0], {path_of("model"), path_of("other")});
+  refuse_other_formula(output, map.formula.variables, map.formula.constraints);
   const Query& query = map.loaded.query;
 
   const WitnessPaths paths{path_of("output"), path_of("figure")};

@@ -153,7 +153,7 @@ MemberNames extract_tar(ByteSource source, const fs::path& folder, std::int64_t 
   archive_entry* entry = nullptr;
   for (std::size_t entries = 0;; ++entries) {
     const int outcome = archive_read_next_header(tar.get(), &entry);
-    if (outcome == ARCHIVE_EOF) return names;
+    if (outcome == ARCHIVE_EOF) break;
     expect(outcome == ARCHIVE_OK || outcome == ARCHIVE_WARN);
     if (entries == kMostEntries) fail("it has more than {} members", kMostEntries);
     const std::string name = member_name(entry);
@@ -166,6 +166,12 @@ MemberNames extract_tar(ByteSource source, const fs::path& folder, std::int64_t 
     if (!names.insert(name).second) fail("it has two members named {}", quote(name));
     save_bytes(member, folder / name);
   }
+  // The checksum of a packed archive comes after the tar file's end mark and padding.
+  while (const std::size_t size = callback.source(callback.block)) {
+    bytes_left -= static_cast<std::int64_t>(size);
+    if (bytes_left < 0) fail("it goes on after its last member, past the limit (--max-mb)");
+  }
+  return names;
 }
 
 }  // namespace bnn

@@ -39,8 +39,8 @@ bool DimacsReader::next(std::vector<std::int32_t>& clause) {
   clause.clear();
   if (seen_ == clauses_) {
     // SATLIB's files close with a line "%" and a stray 0.
-    const int byte = skip_comments();
-    if (byte == Scanner::kEnd || byte == '%') return false;
+    if (skip_comments() == '%') scanner_.skip_to_end();
+    if (scanner_.peek() == Scanner::kEnd) return false;
     scanner_.refuse(fmt::format("the file goes on after the header's {} clauses", clauses_));
   }
   while (skip_comments() != Scanner::kEnd) {

@@ -72,6 +72,10 @@ void Scanner::skip_byte_order_mark() {
   if (ahead(3).starts_with("\xEF\xBB\xBF")) advance(3);
 }
 
+void Scanner::skip_to_end() {
+  while (peek() != kEnd) next_ = end_;
+}
+
 std::string_view Scanner::word() {
   skip_blanks();
   std::size_t length = 0;

@@ -44,6 +44,8 @@ class Scanner {
   // Says whether the line had its end.
   bool skip_line();
   void skip_byte_order_mark();
+  // For a reader that has all it needs: damage to a packed file shows only at its end.
+  void skip_to_end();
   // The next word of this line, or "" at its end. It is valid until the next call.
   std::string_view word();
   // The integer at the cursor, of at most 18 digits. `what` names it in the error.

@@ -90,7 +90,7 @@ void compile_to_files(const Arguments& arguments) {
           fmt::format("the formula holds only shard {} of the cubes", *arguments.text("shard"));
     }
     map_file->write(map_text(map, map_path));
-    map_file->commit();
+    return formula_file.commit_with(*map_file);
   }
   formula_file.commit();
 }

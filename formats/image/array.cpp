@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formats/image/picture.hpp"
 #include "formats/io/text.hpp"
 #include "lib/base/error.hpp"
 
@@ -45,12 +46,17 @@ std::int64_t column_major_position(const Shape& shape, std::int64_t position) {
   return moved;
 }
 
+// For the formats whose elements are read on demand.
+Array checked(Array array) {
+  const std::int64_t count = element_count(array.shape, array.file.name());
+  array.file.check_if_packed(array.offset + count * array.type.size);
+  return array;
+}
+
 }  // namespace
 
 DataFile::DataFile(const std::filesystem::path& path)
-    : name_(path.string()), rest_(std::make_unique<InputFile>(path)) {
-  if (rest_->is_packed()) all();
-}
+    : name_(path.string()), rest_(std::make_unique<InputFile>(path)) {}
 
 DataFile::DataFile(std::string name, std::string bytes)
     : name_(std::move(name)), bytes_(std::move(bytes)) {}
@@ -62,9 +68,19 @@ std::string_view DataFile::first(std::uint64_t count) {
     bytes_.resize(known + kStep);
     bytes_.resize(known + rest_->read({bytes_.data() + known, kStep}));
     if (bytes_.size() == known) rest_.reset();
-    if (bytes_.size() > kMostDataBytes) fail("{}: larger than the limit of 1 GiB; split it", name_);
+    refuse_past_limit(bytes_.size());
   }
   return std::string_view(bytes_).substr(0, count);
+}
+
+void DataFile::check_if_packed(std::uint64_t promised_bytes) {
+  if (!rest_ || !rest_->is_packed()) return;
+  refuse_past_limit(promised_bytes);
+  all();
+}
+
+void DataFile::refuse_past_limit(std::uint64_t size) const {
+  if (size > kMostDataBytes) fail("{}: larger than the limit of 1 GiB; split it", name_);
 }
 
 std::vector<double> Array::elements(std::int64_t start, std::int64_t count) {
@@ -106,12 +122,11 @@ Array read_array(DataFile file, const Wanted& wanted) {
   const std::string start(file.first(16));
   const bool binary = start.find('\0') != std::string::npos;
   if (start.empty()) fail("{}: the file is empty", file.name());
-  if (start.starts_with("\x93NUMPY")) return read_npy(std::move(file));
-  if (start.starts_with("\0\0"sv)) return read_idx(std::move(file));
-  if (start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8") ||
-      (start.starts_with("BM") && binary)) {
-    return read_picture(std::move(file));
-  }
+  if (start.starts_with("\x93NUMPY")) return checked(read_npy(std::move(file)));
+  if (start.starts_with("\0\0"sv)) return checked(read_idx(std::move(file)));
+  if (start.starts_with("\x89PNG")) return read_png(std::move(file));
+  if (start.starts_with("\xFF\xD8")) return read_jpeg(std::move(file));
+  if (start.starts_with("BM") && binary) return read_bmp(std::move(file));
   if (start.size() > 3 && start[0] == 'P' && start[1] >= '1' && start[1] <= '6' &&
       trim(start.substr(2, 1)).empty() && start[3] != 'P') {
     return read_pnm(std::move(file));

@@ -15,7 +15,7 @@ namespace bnn {
 
 inline constexpr std::uint64_t kMostDataBytes = 1ULL << 30;
 
-// A file that is read only as far as it is needed, unless it is packed; or bytes in memory.
+// A file that is read only as far as it is needed, or bytes in memory.
 class DataFile {
  public:
   explicit DataFile(const std::filesystem::path& path);
@@ -25,8 +25,12 @@ class DataFile {
   // Fewer at the end of the file. The view lasts until the next call.
   std::string_view first(std::uint64_t count);
   std::string_view all() { return first(kMostDataBytes + 1); }
+  // Reads a packed file on to its checksum. One that is to hold too many bytes is refused unread.
+  void check_if_packed(std::uint64_t promised_bytes);
 
  private:
+  void refuse_past_limit(std::uint64_t size) const;
+
   std::string name_, bytes_;
   std::unique_ptr<InputFile> rest_;
 };
@@ -47,6 +51,8 @@ struct Array {
   bool picture = false;              // the shape is (height, width, channels)
   bool fractional = false;           // stored as floats, or written with a decimal point
   std::vector<std::int64_t> labels;  // of a table's rows
+  // What a 16-bit picture holds for a range within 0..255, if that differs.
+  std::unique_ptr<Array> in_eight_bits;
 
   // `count` elements from position `start` in row-major order.
   std::vector<double> elements(std::int64_t start, std::int64_t count);
@@ -71,9 +77,6 @@ Array read_array(DataFile file, const Wanted& wanted);
 
 Array read_npy(DataFile file);
 Array read_idx(DataFile file);
-Array read_pnm(DataFile file);
-// PNG, JPEG or BMP.
-Array read_picture(DataFile file);
 Array read_table(DataFile file, const Wanted& wanted);
 
 template <typename Value>

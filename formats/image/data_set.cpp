@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "formats/image/input_values.hpp"
 #include "lib/base/error.hpp"
@@ -72,7 +73,7 @@ void DataSet::check_colours(std::span<const double> values) const {
   const bool has_alpha = stored_.channels % 2 == 0;
   for (int start = 0; start < values.size(); start += stored_.channels) {
     const auto pixel = values.subspan(start, stored_.channels);
-    if (has_alpha && pixel.back() != 0xFF && pixel.back() != 0xFFFF) {
+    if (has_alpha && pixel.back() != (array_.type.size == 1 ? 0xFF : 0xFFFF)) {
       fail("{}: the picture is partly transparent; flatten it onto a background", name());
     }
     if (model_.channels != 3 && pixel.size() >= 3 &&
@@ -101,6 +102,9 @@ std::vector<double> DataSet::entry(std::int64_t index) {
 
 std::vector<Point> DataSet::points(std::span<const std::int64_t> indices,
                                    const InputDomain& domain) {
+  if (array_.in_eight_bits && domain.ranges.front().high <= 0xFF) {
+    array_ = std::move(*std::exchange(array_.in_eight_bits, nullptr));
+  }
   std::vector<Point> points;
   for (const std::int64_t index : indices) {
     const std::string place = size_ == 1 ? name() : fmt::format("{}, entry {}", name(), index);

@@ -1,35 +1,41 @@
+// gzip, xz, zstd and bzip2, each by its own library. libarchive's filters will not do: they skip
+// gzip's checksum, write none for zstd, and take a damaged second member for the end of the file.
 #pragma once
 
-#include <array>
 #include <filesystem>
+#include <memory>
+#include <span>
 #include <string_view>
-
-#include "formats/io/text.hpp"
 
 namespace bnn {
 
-struct Compression {
-  std::string_view ending;
-  const char* filter;  // libarchive's name
-  const char* options;
+// Packs or unpacks one member of a file, with its checksum.
+class Codec {
+ public:
+  enum class Status { More, End, Damaged };
+
+  Codec() = default;
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+  virtual ~Codec() = default;
+
+  // Drops from both views what it has read or filled. `last` tells a packer to end the member.
+  virtual Status step(std::string_view& input, std::span<char>& room, bool last) = 0;
 };
 
-// The fastest levels: at the usual ones, packing a formula takes far longer than making it.
-inline constexpr std::array<Compression, 5> kCompressions = {{
-    {".gz", "gzip", "compression-level=1,!timestamp"},
-    {".tgz", "gzip", "compression-level=1,!timestamp"},
-    {".xz", "xz", "compression-level=0"},
-    {".zst", "zstd", "compression-level=1"},
-    {".bz2", "bzip2", "compression-level=1"},
-}};
+struct Compression {
+  std::string_view name, ending;
+  bool (*starts)(std::string_view bytes);
+  std::unique_ptr<Codec> (*packer)();
+  std::unique_ptr<Codec> (*unpacker)();
+};
+
+// So many first bytes tell the compression.
+inline constexpr std::size_t kSignatureBytes = 10;
 
 // The compression that a file's ending asks for, or null.
-inline const Compression* compression_of(const std::filesystem::path& path) {
-  const std::string ending = lower_case(path.extension().string());
-  for (const Compression& compression : kCompressions) {
-    if (compression.ending == (ending == ".zstd" ? ".zst" : ending)) return &compression;
-  }
-  return nullptr;
-}
+const Compression* compression_of(const std::filesystem::path& path);
+// The compression of a file that starts with these bytes, or null.
+const Compression* compression_starting(std::string_view bytes);
 
 }  // namespace bnn

@@ -1,12 +1,15 @@
 #include "formats/io/destination.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <random>
+#include <thread>
 
 #include "formats/io/output.hpp"
 #include "lib/base/error.hpp"
@@ -19,6 +22,7 @@ namespace {
 
 constexpr int kMostLinks = 40;
 constexpr int kPipeBytes = 1 << 20;
+constexpr int kLockMilliseconds = 5000;
 
 // Such as /dev/stdout, which means the open file and not the name that it has.
 bool names_a_descriptor(const fs::path& resolved) {
@@ -84,13 +88,12 @@ Destination::~Destination() {
   if (!staging_.empty()) unlink(staging_.c_str());
 }
 
-int Destination::write(std::string_view bytes) noexcept {
+void Destination::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return errno;
+    if (written < 0 && errno != EINTR) fail_with(errno);
     if (written > 0) bytes.remove_prefix(written);
   }
-  return 0;
 }
 
 void Destination::settle() {
@@ -110,6 +113,17 @@ void Destination::publish() {
     staging_.clear();
   }
   file_ = Descriptor();
+}
+
+// A run holds the lock for two renames. Who holds it far longer is another program, such as a
+// flock(1) around this one, and waiting on would never end.
+Descriptor Destination::lock_folder() const {
+  Descriptor folder(open(target_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  for (int waited = 0; folder.is_open() && waited < kLockMilliseconds; ++waited) {
+    if (flock(folder.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return folder;
 }
 
 void Destination::fail_with(int error) const {

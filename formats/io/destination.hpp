@@ -15,14 +15,15 @@ class Destination {
   explicit Destination(const std::filesystem::path& path);
   ~Destination();
 
-  // Returns errno, or 0; it is called from C code, which exceptions must not cross.
-  int write(std::string_view bytes) noexcept;
+  void write(std::string_view bytes);
   // Brings out the errors that a network file system holds back.
   void settle();
   void publish();
-  [[noreturn]] void fail_with(int error) const;
+  // Other runs that ask for the file's folder wait until the result is gone.
+  Descriptor lock_folder() const;
 
  private:
+  [[noreturn]] void fail_with(int error) const;
   void open_unnamed();
 
   std::string name_;

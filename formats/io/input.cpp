@@ -1,18 +1,17 @@
 #include "formats/io/input.hpp"
 
-#include <archive.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
+#include <algorithm>
 #include <array>
-#include <boost/endian/conversion.hpp>
 #include <cerrno>
 #include <cstring>
 
 #include "formats/io/compression.hpp"
 #include "formats/io/descriptor.hpp"
+#include "formats/io/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -24,31 +23,58 @@ constexpr std::size_t kReadBlock = 1 << 16;
 struct InputFile::State {
   std::string name;
   Descriptor file;
-  std::unique_ptr<archive, decltype(&archive_read_free)> reader{archive_read_new(),
-                                                                archive_read_free};
-  bool empty = false;
-  bool is_gzip = false;
-  std::uint32_t gzip_crc = 0, gzip_size = 0;
-
-  // libarchive skips gzip's checksum. The file's last bytes hold it, with the size, for the whole
-  // content unless several files were joined.
-  void check_gzip_trailer() const {
-    struct stat status {};
-    std::array<unsigned char, 8> trailer{};
-    if (fstat(file.get(), &status) != 0 ||
-        pread(file.get(), trailer.data(), trailer.size(), status.st_size - 8) != 8) {
-      return;
-    }
-    if (boost::endian::load_little_u32(&trailer[4]) == gzip_size &&
-        boost::endian::load_little_u32(trailer.data()) != gzip_crc) {
-      fail("{}: its checksum is wrong; the file is damaged", name);
-    }
-  }
+  std::array<char, kReadBlock> block;
+  std::string_view pending;  // in the block
+  bool ended = false;        // a terminal would be read on past its end
+  const Compression* compression = nullptr;
+  std::unique_ptr<Codec> member;  // null between two of them
 
   [[noreturn]] void fail_reading() const {
-    const char* reason = archive_error_string(reader.get());
-    fail("{}: cannot read it ({}); the file is cut off or damaged", name,
-         reason != nullptr ? reason : "the compressed data end early");
+    fail("{}: cannot read it: {}", name, std::strerror(errno));
+  }
+
+  std::size_t read_stored(std::span<char> buffer) {
+    while (!ended) {
+      const ssize_t size = ::read(file.get(), buffer.data(), buffer.size());
+      if (size > 0) return size;
+      if (size < 0 && errno != EINTR) fail_reading();
+      ended = size == 0;
+    }
+    return 0;
+  }
+
+  bool has_pending() {
+    if (pending.empty()) pending = {block.data(), read_stored(block)};
+    return !pending.empty();
+  }
+
+  // Files may be joined, and padded with zeros. Anything else after a member is damage.
+  bool start_member() {
+    while (has_pending()) {
+      pending.remove_prefix(std::min(pending.find_first_not_of('\0'), pending.size()));
+      if (pending.empty()) continue;
+      member = compression->unpacker();
+      return true;
+    }
+    return false;
+  }
+
+  std::size_t unpack(std::span<char> buffer) {
+    std::span<char> room = buffer;
+    while (room.size() == buffer.size() && (member || start_member())) {
+      const bool had_input = has_pending();
+      const Codec::Status status = member->step(pending, room, false);
+      if (status == Codec::Status::Damaged) {
+        fail("{}: its {} data or their checksum are wrong; the file is damaged", name,
+             compression->name);
+      }
+      if (status == Codec::Status::End) {
+        member.reset();
+      } else if (!had_input && room.size() == buffer.size()) {
+        fail("{}: its {} data end early; the file is cut off or damaged", name, compression->name);
+      }
+    }
+    return buffer.size() - room.size();
   }
 };
 
@@ -57,43 +83,27 @@ InputFile::InputFile(const std::filesystem::path& path) : state_(std::make_uniqu
   state_->file = Descriptor(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                         : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
-  if (!state_->file.is_open() || fstat(state_->file.get(), &status) != 0) {
-    fail("{}: cannot read it: {}", state_->name, std::strerror(errno));
-  }
+  if (!state_->file.is_open() || fstat(state_->file.get(), &status) != 0) state_->fail_reading();
   if (S_ISDIR(status.st_mode)) fail("{}: this is a folder; name a file", state_->name);
 
-  archive* reader = state_->reader.get();
-  archive_read_support_filter_gzip(reader);
-  archive_read_support_filter_xz(reader);
-  archive_read_support_filter_zstd(reader);
-  archive_read_support_filter_bzip2(reader);
-  archive_read_support_format_empty(reader);
-  archive_read_support_format_raw(reader);
-  if (archive_read_open_fd(reader, state_->file.get(), kReadBlock) != ARCHIVE_OK) {
-    state_->fail_reading();
+  std::size_t size = 0;
+  while (size < kSignatureBytes && !state_->ended) {
+    size += state_->read_stored(std::span(state_->block).subspan(size));
   }
-  archive_entry* entry = nullptr;
-  const int outcome = archive_read_next_header(reader, &entry);
-  state_->empty = outcome == ARCHIVE_EOF;
-  if (outcome < ARCHIVE_WARN) state_->fail_reading();
-  state_->is_gzip =
-      archive_filter_count(reader) == 2 && archive_filter_code(reader, 0) == ARCHIVE_FILTER_GZIP;
+  state_->pending = {state_->block.data(), size};
+  state_->compression = compression_starting(state_->pending);
 }
 
 InputFile::~InputFile() = default;
 
-bool InputFile::is_packed() const { return archive_filter_count(state_->reader.get()) > 1; }
+bool InputFile::is_packed() const { return state_->compression != nullptr; }
 
 std::size_t InputFile::read(std::span<char> buffer) {
-  if (state_->empty) return 0;
-  const la_ssize_t size = archive_read_data(state_->reader.get(), buffer.data(), buffer.size());
-  if (size < 0) state_->fail_reading();
-  if (state_->is_gzip && !buffer.empty()) {
-    state_->gzip_crc =
-        crc32_z(state_->gzip_crc, reinterpret_cast<const Bytef*>(buffer.data()), size);
-    state_->gzip_size += size;
-    if (size == 0) state_->check_gzip_trailer();
-  }
+  if (buffer.empty()) return 0;
+  if (is_packed()) return state_->unpack(buffer);
+  if (state_->pending.empty()) return state_->read_stored(buffer);
+  const std::size_t size = state_->pending.copy(buffer.data(), buffer.size());
+  state_->pending.remove_prefix(size);
   return size;
 }
 

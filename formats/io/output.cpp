@@ -1,9 +1,5 @@
 #include "formats/io/output.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <cerrno>
 #include <vector>
 
 #include "formats/io/compression.hpp"
@@ -18,6 +14,7 @@ namespace {
 
 // Shorter writes are gathered; longer ones go out without a copy.
 constexpr std::size_t kGatherBytes = 1 << 15;
+constexpr std::size_t kPackedBytes = 1 << 17;
 
 bool is_same_file(const fs::path& first, const fs::path& second) {
   if (first.empty() || second.empty() || first == "-" || second == "-") return false;
@@ -29,42 +26,24 @@ bool is_same_file(const fs::path& first, const fs::path& second) {
 }  // namespace
 
 struct OutputFile::State {
-  explicit State(const fs::path& path) : destination(path) {}
-  ~State() {
-    // Freeing the packer flushes it, which must not make an abandoned stream look complete.
-    error = ECANCELED;
-    archive_write_free(packer);
+  explicit State(const fs::path& path) : destination(path) {
+    const Compression* compression = compression_of(path);
+    if (compression == nullptr) return;
+    packer = compression->packer();
+    packed.resize(kPackedBytes);
   }
 
-  void start_packing(const Compression& compression) {
-    packer = archive_write_new();
-    invariant(archive_write_add_filter_by_name(packer, compression.filter) == ARCHIVE_OK);
-    invariant(archive_write_set_options(packer, compression.options) == ARCHIVE_OK);
-    archive_write_set_format_raw(packer);
-    archive_write_set_bytes_per_block(packer, 0);
-    const auto deliver = [](archive*, void* self, const void* bytes, size_t size) -> la_ssize_t {
-      static_cast<State*>(self)->store({static_cast<const char*>(bytes), size});
-      return static_cast<la_ssize_t>(size);
-    };
-    invariant(archive_write_open(packer, this, nullptr, deliver, nullptr) == ARCHIVE_OK);
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
-                                                                              archive_entry_free);
-    archive_entry_set_filetype(entry.get(), AE_IFREG);
-    invariant(archive_write_header(packer, entry.get()) == ARCHIVE_OK);
-  }
-
-  void store(std::string_view bytes) noexcept {
-    if (error == 0) error = destination.write(bytes);
-  }
-
-  void send(std::string_view bytes) {
-    if (packer == nullptr) {
-      store(bytes);
-    } else if (!bytes.empty()) {
-      invariant(archive_write_data(packer, bytes.data(), bytes.size()) >= 0);
+  void pack(std::string_view bytes, bool last) {
+    for (bool done = bytes.empty() && !last; !done;) {
+      std::span<char> room = packed;
+      const Codec::Status status = packer->step(bytes, room, last);
+      invariant(status != Codec::Status::Damaged);
+      destination.write({packed.data(), room.data()});
+      done = last ? status == Codec::Status::End : bytes.empty();
     }
-    if (error != 0) destination.fail_with(error);
   }
+
+  void send(std::string_view bytes) { packer ? pack(bytes, false) : destination.write(bytes); }
 
   void send_gathered() {
     send(gathered);
@@ -72,15 +51,13 @@ struct OutputFile::State {
   }
 
   Destination destination;
-  archive* packer = nullptr;
+  std::unique_ptr<Codec> packer;
+  std::vector<char> packed;
   std::string gathered;
-  int error = 0;
   bool finished = false;
 };
 
-OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>(path)) {
-  if (const Compression* compression = compression_of(path)) state_->start_packing(*compression);
-}
+OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>(path)) {}
 
 OutputFile::~OutputFile() = default;
 
@@ -97,8 +74,7 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::finish() {
   if (state_->finished) return;
   state_->send_gathered();
-  if (state_->packer != nullptr) invariant(archive_write_close(state_->packer) == ARCHIVE_OK);
-  if (state_->error != 0) state_->destination.fail_with(state_->error);
+  if (state_->packer) state_->pack({}, true);
   state_->destination.settle();
   state_->finished = true;
 }
@@ -106,6 +82,14 @@ void OutputFile::finish() {
 void OutputFile::commit() {
   finish();
   state_->destination.publish();
+}
+
+void OutputFile::commit_with(OutputFile& companion) {
+  finish();
+  companion.finish();
+  const Descriptor lock = state_->destination.lock_folder();
+  companion.commit();
+  commit();
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

@@ -36,6 +36,8 @@ class OutputFile : public ByteSink {
   void finish();
   // Finishes if need be, then names the file. Standard output stays open.
   void commit();
+  // Commits the companion, then this. Of two runs that race for the names, one gets both.
+  void commit_with(OutputFile& companion);
 
  private:
   struct State;

@@ -41,6 +41,19 @@ ProcessResult run_until_stopped(const std::string& command, const search::Stop& 
   return result.get();
 }
 
+// Solvers have no common exit code for giving up: clasp's is 1, CryptoMiniSat's 15.
+bool gave_up(const ProcessResult& result) try {
+  constexpr int kEndedByTimeout = 124;  // timeout(1), whose solver may print nothing
+  constexpr int kClaspError = 65;       // it prints "s UNKNOWN" even then
+  if (result.end != ProcessResult::End::Exited || result.status == kClaspError) return false;
+  if (result.status == kEndedByTimeout) return true;
+  Scanner scanner = Scanner::of_bytes("", result.output);
+  const SolverOutput output = read_solver_output(scanner);
+  return output.claim == Claim::Unknown && !output.model;
+} catch (const Error&) {
+  return false;
+}
+
 }  // namespace
 
 Finding run_external_solver(const std::string& command, const Circuit& circuit, Encoding encoding,
@@ -54,12 +67,13 @@ Finding run_external_solver(const std::string& command, const Circuit& circuit, 
 
   const std::string name = "the solver " + quote(command);
   const bool exited = result.end == ProcessResult::End::Exited;
-  if (!exited || (result.status != 0 && result.status != 10 && result.status != 20)) {
+  const bool ended_well = exited && result.status <= 30 && result.status % 10 == 0;
+  if (!ended_well && !gave_up(result)) {
     fail("{} ended with {} {}{}", name, exited ? "exit code" : "signal", result.status,
          result.last_error.empty() ? "" : ": " + quote(result.last_error));
   }
   Scanner scanner = Scanner::of_bytes("the output of " + name, result.output);
-  const SolverOutput output = read_solver_output(scanner);
+  const SolverOutput output = ended_well ? read_solver_output(scanner) : SolverOutput();
   Finding finding{.kind = Finding::Kind::Refuted, .source = name, .checked = false};
   if (output.model) {
     finding.kind = Finding::Kind::Found;

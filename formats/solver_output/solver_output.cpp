@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 
+#include "formats/io/text.hpp"
 #include "formats/solver_output/solution_file.hpp"
 #include "lib/base/error.hpp"
 
@@ -93,8 +95,36 @@ class OutputReader {
     } else if (take("Models") && take(":")) {
       // clasp; it writes "1+" unless it has seen them all.
       if (const std::string_view count = scanner_.word(); is_decimal(count)) output_.count = count;
+      return end_count_line();
+    } else if (take("caught") && take("signal")) {
+      // Kissat and CaDiCaL. Told to stop, they have not decided; any other signal is a crash.
+      const std::int64_t signal = parse_integer(scanner_.word()).value_or(0);
+      has_status_ |= signal == SIGINT || signal == SIGTERM || signal == SIGALRM;
+    } else {
+      read_quoted_header();
     }
     scanner_.skip_line();
+  }
+
+  // "found 'p cnf 3 4' header" and the like, or CryptoMiniSat's "-- header says num vars: 3".
+  void read_quoted_header() {
+    const auto note = [&](std::set<std::int64_t>& counts) {
+      const std::string_view word = scanner_.word();
+      if (const auto count = parse_integer(word.substr(0, word.find('\'')))) counts.insert(*count);
+    };
+    if (take("found") || take("parsed")) {
+      take("header");
+      if (!take("'p") || !take("cnf")) return;
+      note(output_.header_variables);
+      note(output_.header_clauses);
+    } else if (take("--") && take("header") && take("says") && take("num")) {
+      if (take("vars:")) note(output_.header_variables);
+      if (take("clauses:")) note(output_.header_clauses);
+    }
+  }
+
+  void end_count_line() {
+    if (!scanner_.skip_line()) scanner_.refuse("the count's line has no end; it is cut off");
   }
 
   void read_status() {
@@ -114,7 +144,7 @@ class OutputReader {
     }
     count.erase(0, std::min(count.find_first_not_of('0'), count.size() - 1));
     if (output_.count && output_.count != count) scanner_.refuse("found two different counts");
-    if (!scanner_.skip_line()) scanner_.refuse("the count's line has no end; it is cut off");
+    end_count_line();
     output_.count_is_exact = exact || (output_.count && output_.count_is_exact);
     output_.count = std::move(count);
     output_.source = "counter";
@@ -192,6 +222,22 @@ bool has_proper_end(const SolverOutput& output) {
 }  // namespace
 
 SolverOutput read_solver_output(Scanner& scanner) { return OutputReader(scanner).read(); }
+
+void refuse_other_formula(const SolverOutput& output, std::int64_t variables,
+                          std::int64_t clauses) {
+  const auto expect = [&](const std::set<std::int64_t>& counts, std::int64_t own,
+                          const char* what) {
+    for (const std::int64_t count : counts) {
+      if (count == own) continue;
+      fail(
+          "{}: the solver read {} {}, but the map's formula has {}; this log is for another "
+          "formula",
+          output.name, count, what, own);
+    }
+  };
+  expect(output.header_variables, variables, "variables");
+  expect(output.header_clauses, clauses, "clauses");
+}
 
 Assignment assignment_of(const SolverOutput& output, std::int64_t variables) {
   invariant(output.model.has_value());

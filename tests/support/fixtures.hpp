@@ -11,7 +11,9 @@ namespace bnn::test {
 // A folder with the files of tests/fixtures/, where $Q is the dense network and its first image.
 class WithFixtures : public testing::Test {
  protected:
-  void SetUp() override { ASSERT_EQ(scratch.run("cp -r \"$SOURCE\"/tests/fixtures/* .").status, 0); }
+  void SetUp() override {
+    ASSERT_EQ(scratch.run("cp -r \"$SOURCE\"/tests/fixtures/* .").status, 0);
+  }
 
   Outcome run(const std::string& command) const {
     return scratch.run("Q='dense.onnx --image images.npy --index 0'\n" + command);

@@ -55,7 +55,7 @@ TEST(DataSet, EveryFormOfAGreyPictureIsTheSame) {
       bmp,
       "P5\n# a comment\n3 2\n255\n" + raw,
       "P2 3 2 255\r\n20 0 255\r\n7 128 31",
-      "P5 3 2 1000\n\0\x14\0\0\0\xFF\0\x07\0\x80\0\x1F"s,
+      "P5 3 2 65535\n\x14\x14\0\0\xFF\xFF\x07\x07\x80\x80\x1F\x1F"s,
       "\0\0\x08\x03\0\0\0\x01\0\0\0\x02\0\0\0\x03"s + raw,
       npy_bytes(kGreyShape, kGreyImage),
       npy_bytes({6}, std::vector<float>(kGreyImage.begin(), kGreyImage.end())),

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "formats/io/compression.hpp"
 #include "formats/io/csv.hpp"
 #include "formats/io/digest.hpp"
 #include "formats/io/input.hpp"
@@ -143,15 +144,34 @@ TEST(Text, NumbersAreWholeTextsAndFinite) {
   EXPECT_FALSE(parse_integer("9223372036854775808"));
 }
 
-TEST(GzipInput, AWrongChecksumIsRefusedAndJoinedFilesAreRead) {
+// Some bytes, such as gzip's timestamp, change nothing. Without its signature a file is a plain
+// one.
+TEST(Files, NoDamageToAPackedFileChangesItsContentUnnoticed) {
   const Scratch scratch;
-  scratch.run("echo one | gzip >a.gz; cat a.gz a.gz >joined.gz");
-  std::string damaged = scratch.read("a.gz");
-  damaged[damaged.size() - 8] ^= 1;
-  scratch.write("damaged.gz", damaged);
-  EXPECT_EQ(read_file(scratch / "joined.gz", 100), "one\none\n");
-  EXPECT_THAT(refusal([&] { read_file(scratch / "damaged.gz", 100); }),
-              testing::HasSubstr("checksum"));
+  const std::string text = "a line, a line, and another line\n";
+  scratch.write("plain", text);
+  for (const auto& [ending, tool] :
+       {std::pair{"gz", "gzip"}, {"xz", "xz"}, {"zst", "zstd"}, {"bz2", "bzip2"}}) {
+    const std::string name = std::string("ours.") + ending;
+    write_file(scratch / name, text);
+    const std::string ours = scratch.read(name);
+    const std::string joined = ours + scratch.run(fmt::format("{} -c plain", tool)).out;
+    const auto reading = [&](const std::string& bytes) {
+      std::string content;
+      const std::string fault =
+          refusal([&] { content = read_file(scratch.write("packed", bytes), 1000); });
+      return fault.find("damaged") == std::string::npos ? content : "refused";
+    };
+    EXPECT_EQ(reading(joined), text + text) << tool;
+    EXPECT_EQ(reading(joined + std::string(512, '\0')), text + text) << tool;
+    for (std::size_t position = kSignatureBytes; position < joined.size(); ++position) {
+      std::string damaged = joined;
+      damaged[position] ^= 4;
+      EXPECT_THAT(reading(damaged), testing::AnyOf("refused", text + text)) << tool << position;
+      if (position == ours.size()) continue;
+      EXPECT_EQ(reading(joined.substr(0, position)), "refused") << tool << position;
+    }
+  }
 }
 
 }  // namespace

@@ -58,6 +58,7 @@ TEST(SolverOutput, SatSolvers) {
                    {"s UNSATISFIABLE\n", "unsat"},
                    {"s UNKNOWN\n", "unknown"},
                    {"c UNKNOWN\n", "unknown"},
+                   {"c caught signal 15 (SIGTERM)\nc raising signal 15 (SIGTERM)\n", "unknown"},
                    {"s INDETERMINATE\n", "unknown"},
                    {"SAT\n-1 2 0\n", "sat 01?"},
                    {"SAT\n 0\n", "sat ???"},
@@ -151,6 +152,8 @@ TEST(SolverOutput, RefusesWhatIsCutOffOrContradictory) {
       {"s UNSATISFIABLE\nv 1 0\n", "both satisfiable and"},
       {"s UNSATISFIABLE\ns mc 4\n", "both satisfiable and"},
       {"s mc 12", "cut off"},
+      {"s SATISFIABLE\nc Models : 5", "cut off"},
+      {"c solving\nc caught signal 11 (SIGSEGV)\n", "no verdict"},
       {"c s exact arb int 1e9\n", "expected a count"},
       {"s mc 1\ns mc 2\n", "two different counts"},
       {"Optimal - objective value 1\n 0 x1 0.5 1\n", "not 0 or 1"},
@@ -161,6 +164,20 @@ TEST(SolverOutput, RefusesWhatIsCutOffOrContradictory) {
        "cut off"}};
   for (const auto& [text, fault] : cases)
     EXPECT_THAT(reading_of(text), testing::HasSubstr(fault)) << text;
+}
+
+TEST(SolverOutput, RefusesALogThatQuotesAnotherHeader) {
+  for (const std::string header :
+       {"c found 'p cnf 3 4' header\n", "c parsed 'p cnf 3 4' header\n",
+        "c parsed header 'p cnf 3 4'\n",
+        "c -- header says num vars:   3\nc -- header says num clauses:   4\n"}) {
+    const std::string log = header + "s UNSATISFIABLE\n";
+    Scanner scanner = Scanner::of_bytes("log", log);
+    const SolverOutput output = read_solver_output(scanner);
+    EXPECT_NO_THROW(refuse_other_formula(output, 3, 4)) << header;
+    EXPECT_THROW(refuse_other_formula(output, 2, 4), Error) << header;
+    EXPECT_THROW(refuse_other_formula(output, 3, 5), Error) << header;
+  }
 }
 
 TEST(SolverOutput, ReadsModelsLongerThanItsBuffer) {
