@@ -193,8 +193,8 @@ std::optional<SumThresholds> first_sum_thresholds(const Model& model) {
     }
     if (square == 0) continue;
     const std::vector<Step>& steps = layer->activations[neuron.activation].steps;
-    const double distance =
-        steps.empty() ? INFINITY : std::abs(steps[steps.size() / 2].from - zero);
+    const std::size_t middle = steps.size() / 2;
+    const double distance = steps.empty() ? INFINITY : std::abs(steps[middle].from - zero);
     result.all_zero &= distance <= 1;
     shares.push_back(distance / std::sqrt(square));
   }
