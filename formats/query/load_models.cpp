@@ -114,6 +114,7 @@ void load_vnnlib(const Arguments& arguments, LoadedQuery& loaded) {
     query.other = other ? shared_model(*other, domain, loaded.knife_edges) : query.model;
     loaded.other = other ? other->source : model.source;
   }
+  check_rounded_sums(file, query);
   query.assertions = std::exchange(file.assertions, {});
   loaded.vnnlib = std::make_shared<const Vnnlib>(std::move(file));
 }

@@ -93,9 +93,7 @@ Assertion with_float32_offset(Comparison comparison, const VnnlibTerm& larger,
   for (InputValue end = last + 1; low < end;) {
     const InputValue middle = low + (end - low) / 2;
     const float value = float_from_ordinal(comparison.left ? middle : -middle);
-    const float a = float32_value(larger, operand, value),
-                b = float32_value(smaller, operand, value);
-    if (comparison.strict ? a > b : a >= b) {
+    if (holds_in_float32(larger, smaller, comparison.strict, {{{operand, value}}})) {
       end = middle;
     } else {
       low = middle + 1;
@@ -117,7 +115,7 @@ Assertion with_float32_offset(Comparison comparison, const VnnlibTerm& larger,
 }  // namespace
 
 Assertion compare_terms(const VnnlibTerm& larger, const VnnlibTerm& smaller, bool strict,
-                        const VnnlibTokens& tokens) {
+                        const VnnlibTokens& tokens, Vnnlib& file) {
   const int variable_count = larger.variable_count + smaller.variable_count;
   const bool in_float32 = variable_count > 0 && larger.is_float32 && smaller.is_float32;
   LinearTerm term = linear_form(larger, in_float32, tokens);
@@ -145,10 +143,16 @@ Assertion compare_terms(const VnnlibTerm& larger, const VnnlibTerm& smaller, boo
   (first.factor > 0 ? comparison.left : comparison.right) = first.operand;
   if (term.part_count == 2)
     (first.factor > 0 ? comparison.right : comparison.left) = second.operand;
-  const bool computes = variable_count == 1 ? !larger.variable && !smaller.variable
-                                            : variable_count == 2 && (rests_on_difference(larger) ||
-                                                                      rests_on_difference(smaller));
-  if (in_float32 && computes) return with_float32_offset(comparison, larger, smaller);
+  const int bare_count = larger.variable.has_value() + smaller.variable.has_value();
+  if (!in_float32 || bare_count == variable_count) return {Assertion::Kind::Compare, comparison};
+  if (variable_count == 1 ||
+      (variable_count == 2 && (rests_on_difference(larger) || rests_on_difference(smaller)))) {
+    return with_float32_offset(comparison, larger, smaller);
+  }
+  if (term.part_count == 2 && !on_inputs) {
+    file.rounded_sums.push_back(
+        std::make_shared<RoundedSum>(RoundedSum{larger, smaller, comparison}));
+  }
   return {Assertion::Kind::Compare, comparison};
 }
 

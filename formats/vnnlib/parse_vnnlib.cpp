@@ -20,8 +20,8 @@ Assertion::Kind group_kind(bool all) { return all ? Assertion::Kind::All : Asser
 
 class FormulaReader {
  public:
-  FormulaReader(VnnlibTokens& tokens, Declarations& declarations)
-      : tokens_(tokens), declarations_(declarations) {}
+  FormulaReader(VnnlibTokens& tokens, Declarations& declarations, Vnnlib& file)
+      : tokens_(tokens), declarations_(declarations), file_(file) {}
 
   // Adds the next formula, or its negation, to the group.
   void read_into(Assertion& group, bool negated) {
@@ -63,8 +63,8 @@ class FormulaReader {
       tokens_.refuse("found '{}'; expected and, or, not or a comparison", excerpt(symbol));
     }
     const auto add = [&](const VnnlibTerm& larger, const VnnlibTerm& smaller) {
-      group.parts.push_back(negated ? compare_terms(smaller, larger, !strict, tokens_)
-                                    : compare_terms(larger, smaller, strict, tokens_));
+      group.parts.push_back(negated ? compare_terms(smaller, larger, !strict, tokens_, file_)
+                                    : compare_terms(larger, smaller, strict, tokens_, file_));
     };
     VnnlibTerm left = read_term(tokens_, declarations_);
     do {
@@ -78,6 +78,7 @@ class FormulaReader {
 
   VnnlibTokens& tokens_;
   Declarations& declarations_;
+  Vnnlib& file_;
 };
 
 bool ties_inputs(const Assertion& assertion) {
@@ -134,7 +135,7 @@ Vnnlib parse_vnnlib(std::string_view text, const std::string& name) {
       .uses_default_output = text.starts_with(kArchivedStart) && name.ends_with("query.vnnlib")};
   VnnlibTokens tokens(text, name);
   Declarations declarations(tokens);
-  FormulaReader formulas(tokens, declarations);
+  FormulaReader formulas(tokens, declarations, file);
   while (!tokens.at_end()) {
     tokens.expect('(');
     const std::string_view command = tokens.word();

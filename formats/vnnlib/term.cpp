@@ -28,20 +28,30 @@ VnnlibTerm read_term(VnnlibTokens& tokens, Declarations& declarations) {
   return term;
 }
 
-float float32_value(const VnnlibTerm& term, const Operand& operand, float value) {
-  if (term.variable) return *term.variable == operand ? value : 0;
+float float32_value(const VnnlibTerm& term, const OperandValues& values) {
+  if (term.variable) {
+    const auto* found =
+        std::ranges::find(values, *term.variable, &std::pair<Operand, float>::first);
+    return found == values.end() ? 0 : found->second;
+  }
   if (term.symbol == 0) return static_cast<float>(term.number);
-  float result = float32_value(term.arguments.front(), operand, value);
+  float result = float32_value(term.arguments.front(), values);
   // The standard defines (- a b c) as a - (b + c).
   float subtracted = 0;
   for (std::size_t i = 1; i < term.arguments.size(); ++i) {
-    const float next = float32_value(term.arguments[i], operand, value);
+    const float next = float32_value(term.arguments[i], values);
     if (term.symbol == '+') result += next;
     if (term.symbol == '-') subtracted += next;
     if (term.symbol == '*') result *= next;
     if (term.symbol == '/') result /= next;
   }
   return term.symbol == '-' && term.arguments.size() == 1 ? -result : result - subtracted;
+}
+
+bool holds_in_float32(const VnnlibTerm& larger, const VnnlibTerm& smaller, bool strict,
+                      const OperandValues& values) {
+  const float a = float32_value(larger, values), b = float32_value(smaller, values);
+  return strict ? a > b : a >= b;
 }
 
 bool rests_on_difference(const VnnlibTerm& term) {

@@ -1,6 +1,7 @@
 // A VNN-LIB term as it is written.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -20,8 +21,19 @@ struct VnnlibTerm {
 
 VnnlibTerm read_term(VnnlibTokens& tokens, Declarations& declarations);
 
-// Its value in float32, one operation at a time, where `operand` is `value` and the rest are 0.
-float float32_value(const VnnlibTerm& term, const Operand& operand = {}, float value = 0);
+// A float32 comparison of two outputs whose terms round on their own, and its exact form.
+struct RoundedSum {
+  VnnlibTerm larger, smaller;
+  Comparison encoded;
+};
+
+// Any other variable is 0.
+using OperandValues = std::array<std::pair<Operand, float>, 2>;
+
+// In float32, one operation at a time.
+float float32_value(const VnnlibTerm& term, const OperandValues& values = {});
+bool holds_in_float32(const VnnlibTerm& larger, const VnnlibTerm& smaller, bool strict,
+                      const OperandValues& values);
 
 // Whether it has just two variables, and has them as (- a b).
 bool rests_on_difference(const VnnlibTerm& term);

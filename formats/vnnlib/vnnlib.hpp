@@ -45,11 +45,14 @@ struct DeclaredNetwork {
 // For an input and a float32 just outside its bounds: a number inside them that rounds to it.
 using StandIns = std::map<std::pair<int, float>, double>;
 
+struct RoundedSum;
+
 struct Vnnlib {
   std::string name;  // of the file
   std::vector<DeclaredNetwork> networks;
   Assertions assertions;
   StandIns stand_ins;
+  std::vector<std::shared_ptr<const RoundedSum>> rounded_sums;
   bool uses_default_output = false;  // whatever its place in the graph
 };
 
@@ -64,6 +67,8 @@ std::string vnnlib_number(double value);
 // These refuse a model whose input or output is not the declared one.
 void check_declaration(const Vnnlib& file, const DeclaredNetwork& network, const OnnxModel& model);
 void check_output_size(const Vnnlib& file, const DeclaredTensor& output, const Graph& graph);
+// Refuses a comparison of outputs that float32 rounding inside its terms can change.
+void check_rounded_sums(const Vnnlib& file, const Query& query);
 
 // Turns the bounds on real inputs into bounds on the float32 values that the graph sees, and
 // fills in the stand-ins. Bounds that are float32 values stay as they are.

@@ -22,8 +22,9 @@ DeclaredNetwork network_of(const OnnxSignature& signature, const std::string& su
   DeclaredNetwork network{"N" + suffix, tensor_of(signature.input, "X" + suffix)};
   network.used_output = signature.chosen;
   for (int number = 0; number < signature.outputs.size(); ++number) {
-    const std::string unused = number == signature.chosen ? "" : fmt::format("_{}", number);
-    network.outputs.push_back(tensor_of(signature.outputs[number], "Y" + suffix + unused));
+    std::string name = "Y" + suffix;
+    if (number != signature.chosen) name += fmt::format("_{}", number);
+    network.outputs.push_back(tensor_of(signature.outputs[number], name));
   }
   return network;
 }

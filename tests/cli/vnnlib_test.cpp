@@ -49,6 +49,18 @@ TEST_F(VnnlibQuery, AConstantHasTheDeclaredType) {
   EXPECT_EQ(solve("tenth.onnx", std::string(kScalars) + "(assert (> Y_0 0.1))").status, kSat);
 }
 
+TEST_F(VnnlibQuery, ASumOfOutputsIsRefusedOnlyWhereItsRoundingMatters) {
+  const std::string pair =
+      "(declare-network f (declare-input A float32 [1,1]) (declare-output B float32 [1,1]))"
+      "(declare-network g (declare-input C float32 [1,1]) (declare-output D float32 [1,1]))";
+  const std::string models = "thr.onnx --other tenth.onnx";
+  // 0.1 + 0.9 is below 1 in exact sums of float32 values, and rounds to 1.
+  EXPECT_THAT(solve(models, pair + "(assert (> B[0,0] (+ D[0,0] 0.9)))").err,
+              HasSubstr("line 1: for this model, float32 rounding"));
+  EXPECT_EQ(solve(models, pair + "(assert (> B[0,0] (+ D[0,0] 1.05)))").status, kSat);
+  EXPECT_EQ(solve(models, pair + "(assert (> B[0,0] (+ D[0,0] 1.2)))").status, kUnsat);
+}
+
 TEST_F(VnnlibQuery, NoPointOfARealBoxIsLost) {
   EXPECT_EQ(solve("thr.onnx strict.vnnlib").status, kSat);
   const std::string scalars = kScalars;
