@@ -2,10 +2,12 @@
 #include "formats/archive/check_archive.hpp"
 #include "formats/archive/pack.hpp"
 #include "formats/cli/program.hpp"
+#include "formats/cli/threads.hpp"
 #include "formats/io/input.hpp"
 #include "formats/proof/check_proof.hpp"
 #include "formats/proof/terminal_monitor.hpp"
 #include "formats/report/interpret.hpp"
+#include "formats/report/report.hpp"
 
 namespace bnn {
 namespace {
@@ -23,7 +25,7 @@ Answer read_solution(const VariableMap& map, const std::filesystem::path& path, 
   Answer answer = interpret(map.loaded.query, map.legend, map.formula, output);
   if (!answer.witness && !has_proof) {
     fail("{}: it holds no witness{}; a refutation needs --proof", scanner.name(),
-         answer.note.empty() ? "" : " (" + answer.note + ")");
+         answer.reasons.empty() ? "" : " (" + note_text(answer) + ")");
   }
   return answer;
 }
@@ -65,15 +67,18 @@ ExitCode run_check(const Arguments& arguments) {
   }
   InputFile file(arguments.positional[0]);
   ProgressBar bar("checking");
-  const bool rederived = check_archive(
+  const SolveOptions afresh{.threads = read_threads(arguments),
+                            .time_limit = arguments.number("time-limit", 0, 1e9),
+                            .interrupt = &catch_interrupts()};
+  const bool established = check_archive(
       [&](std::span<char> buffer) { return file.read(buffer); },
       arguments.integer("max-mb", 1, 1'000'000'000).value_or(kDefaultArchiveMegabytes),
       [&](std::string_view link, const std::string& finding) {
         bar.clear();
         write_file("-", fmt::format("{:<9} {}\n", link, finding));
       },
-      terminal_monitor(bar));
-  return rederived ? ExitCode::Success : ExitCode::NotRederived;
+      terminal_monitor(bar), afresh);
+  return established ? ExitCode::Success : ExitCode::NotEstablished;
 }
 
 ExitCode run_convert(const Arguments& arguments) {
@@ -94,10 +99,13 @@ ProgramDescription describe() {
        {"output,o", "ARCHIVE", "a tar file; .gz, .xz, .zst or .bz2 compress it"},
        {"model", "MODEL", "where the map's model is now"},
        {"other", "MODEL", "where the map's second model is now"}}};
-  const OptionGroup check{"Options",
-                          {{"max-mb", "N",
-                            fmt::format("refuse an archive that unpacks to more megabytes ({})",
-                                        kDefaultArchiveMegabytes)}}};
+  const OptionGroup check{
+      "Options",
+      {{"max-mb", "N",
+        fmt::format("refuse an archive that unpacks to more megabytes ({})",
+                    kDefaultArchiveMegabytes)},
+       {"time-limit", "SECONDS", "for deciding an earlier encoder's claim afresh (none)"},
+       {"threads", "N", "how many cores that uses (all)"}}};
   const OptionGroup convert{"Options",
                             {{"output,o", "LRAT", "where to write it (standard output)"},
                              {"text", "", "write text instead of binary LRAT"}}};
@@ -115,8 +123,7 @@ ProgramDescription describe() {
        {"check",
         "ARCHIVE | CNF PROOF",
         "Checks each link of an archive, or a DRAT or LRAT proof of a formula. Exits with 0 if "
-        "all holds, 1 if not, and 2 if all holds but the formula is from another revision of "
-        "the encoder and could only be sampled.",
+        "all holds, 1 if not, and 2 if no link fails but the claim is NOT ESTABLISHED.",
         1,
         2,
         {check},

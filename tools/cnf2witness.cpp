@@ -31,7 +31,8 @@ ExitCode run_cnf2witness(const Arguments& arguments) {
   Answer answer = interpret(query, map.legend, map.formula, output);
   if (arguments.has("proof")) check_claim(map, path_of("proof"), answer);
   write_witness_files(query, answer, paths);
-  write_file("-", arguments.has("json") ? report_json(query, answer) : report_text(query, answer));
+  write_file("-", arguments.has("json") ? report_json(map.loaded, answer)
+                                        : report_text(map.loaded, answer));
   return exit_code(answer.verdict);
 }
 

@@ -4,17 +4,17 @@
 #include <cmath>
 #include <map>
 
-#include "formats/dimacs/read_dimacs.hpp"
 #include "formats/image/array.hpp"
 #include "formats/io/temporary.hpp"
+#include "formats/io/text.hpp"
 #include "formats/map/query_json.hpp"
 #include "formats/map/variable_map.hpp"
 #include "formats/proof/check_proof.hpp"
 #include "formats/query/load_query.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/wording.hpp"
-#include "lib/proof/sample_test.hpp"
 #include "lib/property/compile.hpp"
+#include "lib/property/conclude.hpp"
 
 namespace bnn {
 namespace {
@@ -65,8 +65,9 @@ InputValue stored_value(const InputDomain& domain, int input, double number) {
 
 class ArchiveChecker {
  public:
-  ArchiveChecker(const LinkReport& report, const proof::Monitor& monitor)
-      : report_(report), monitor_(monitor) {}
+  ArchiveChecker(const LinkReport& report, const proof::Monitor& monitor,
+                 const SolveOptions& afresh)
+      : report_(report), monitor_(monitor), afresh_(afresh) {}
 
   bool check(const ByteSource& tar, std::int64_t most_megabytes) {
     const ByteSource watched = [&](std::span<char> buffer) {
@@ -80,25 +81,50 @@ class ArchiveChecker {
     link("hashes", [&] { return check_hashes(); });
     link("manifest", [&] { return check_manifest(); });
     link("query", [&] { return check_query(); });
-    const bool rederives = manifest_.encoder_revision == kEncoderRevision;
-    link(
-        "formula", [&] { return rederives ? recompile() : sample(); },
-        rederives ? "ok" : "NOT RE-DERIVED");
-    if (manifest_.has_proof()) link("proof", [&] { return check_refutation(); });
-    if (manifest_.has_witness()) {
-      link("witness", [&] {
-        check_stored_witness(folder_.path(), map_.loaded.query, manifest_);
-        return "it replays on the float graph";
-      });
+    link("wording", [&] { return check_wording(); });
+    try {
+      check_evidence();
+    } catch (const Error&) {
+      report_claim(false);
+      throw;
     }
-    link(
-        "claim", [&] { return check_wording(); }, name_of(manifest_.verdict));
-    return rederives;
+    report_claim(open_.empty());
+    return open_.empty();
   }
 
  private:
+  void check_evidence() {
+    link("formula", [&] { return recompile(); });
+    if (manifest_.has_proof()) link("proof", [&] { return check_refutation(); });
+    if (manifest_.has_witness()) link("witness", [&] { return check_witness(); });
+    if (!is_derived_ && manifest_.has_proof() && manifest_.verdict != Verdict::Unknown) {
+      link("afresh", [&] { return decide_afresh(map_.loaded.query, Verdict::Unsat); });
+    }
+  }
+
+  void report_claim(bool established) const {
+    const std::string scope = scope_of(map_.loaded, manifest_);
+    for (const std::string_view line : split(trim(scope), '\n')) {
+      report_(line.substr(0, line.find(':')), std::string(trim(line.substr(line.find(':') + 1))));
+    }
+    const Answer claimed{.verdict = manifest_.verdict, .replay = {.cost = manifest_.cost}};
+    const std::string meaning =
+        meaning_text(witnessed_query(map_.loaded.query, manifest_), claimed);
+    if (!established) return report_("claim", "NOT ESTABLISHED; the archive only says: " + meaning);
+    const Evidence evidence = !manifest_.has_proof() ? Evidence::Witness
+                              : is_derived_          ? Evidence::Proof
+                                                     : Evidence::Engine;
+    if (manifest_.verdict != Verdict::Unknown) report_("evidence", std::string(name_of(evidence)));
+    const bool has_gap = manifest_.verdict == Verdict::Unknown && map_.legend.gap;
+    report_(
+        "claim",
+        fmt::format("{}: {}{}", name_of(manifest_.verdict), meaning,
+                    has_gap ? " The CNF is refuted, but " + reason_text(*map_.legend.gap) : ""));
+  }
+
   template <typename Check>
-  void link(std::string_view name, Check check, std::string_view status = "ok") {
+  void link(std::string_view name, Check check) {
+    const bool was_closed = open_.empty();
     std::string finding;
     try {
       finding = check();
@@ -112,7 +138,7 @@ class ArchiveChecker {
       }
       fail("the link '{}' fails: {}", name, message);
     }
-    report_(name, fmt::format("{}: {}", status, finding));
+    report_(name, was_closed && !open_.empty() ? "open: " + open_ : "ok: " + finding);
   }
 
   fs::path path_of(const std::string& name) const {
@@ -188,28 +214,47 @@ class ArchiveChecker {
       void write(std::string_view /*bytes*/) override {}
     } nowhere;
     const FormulaInfo info = write_formula(circuit, {.encoding = map_.formula.encoding}, nowhere);
-    if (info.sha256 != hashes_.at(member::kFormula)) {
+    is_derived_ = info.sha256 == hashes_.at(member::kFormula);
+    if (!is_derived_ && manifest_.encoder_revision == kEncoderRevision) {
       fail("the stored CNF is not what the stored model and spec compile to");
     }
     check_formula_hash();
+    if (!is_derived_) {
+      return fmt::format(
+          "it is the map's, but encoder revision {} cannot derive it again, so the claim does not "
+          "rest on it",
+          kEncoderRevision);
+    }
     map_.legend = circuit.legend;
+    const Answer shown =
+        conclude(map_.loaded.query, circuit.legend, {.evidence = Evidence::Proof, .refuted = true});
+    if (manifest_.has_proof() && manifest_.verdict != Verdict::Unknown &&
+        shown.verdict == Verdict::Unknown) {
+      fail("its refutation proves nothing: {}", note_text(shown));
+    }
     return fmt::format("the model and spec compile to the stored CNF of {} clauses",
                        info.constraints);
   }
 
-  std::string sample() const {
-    check_formula_hash();
-    Scanner scanner = scanner_of(member::kFormula);
-    DimacsReader reader(scanner);
-    if (reader.variables() != map_.formula.variables)
-      fail("the map has the wrong number of variables");
-    proof::SampleTest test(map_.loaded.query, map_.legend, reader.variables());
-    for (std::vector<std::int32_t> clause; reader.next(clause);) test.add(clause);
-    return fmt::format(
-        "this release has encoder revision {}, so it cannot show that the model and spec compile "
-        "to "
-        "the stored CNF; the CNF agrees with the network on {} sampled inputs",
-        kEncoderRevision, test.compare());
+  std::string check_witness() {
+    const Replay result = replay_stored_witness(folder_.path(), map_.loaded.query, manifest_);
+    if (result.holds()) return "it replays on the float graph, and in every other reading";
+    Query query = map_.loaded.query;
+    if (manifest_.cost) query.budget = manifest_.cost;
+    return fmt::format("it lies on a knife edge at {}, but {}", result.doubt,
+                       decide_afresh(query, Verdict::Sat));
+  }
+
+  std::string decide_afresh(const Query& query, Verdict claimed) {
+    const Answer answer = solve(query, afresh_);
+    monitor_.fail_if_stopped();
+    if (answer.verdict == Verdict::Unknown) {
+      open_ = "the stored query could not be decided afresh: " + note_text(answer);
+    } else if (answer.verdict != claimed) {
+      fail("the claim is false: the stored query is {}", name_of(answer.verdict));
+    }
+    return fmt::format("the engine '{}' finds the stored query {}", answer.source,
+                       name_of(claimed));
   }
 
   std::string check_refutation() const {
@@ -220,10 +265,7 @@ class ArchiveChecker {
 
   std::string check_wording() const {
     const Query& query = map_.loaded.query;
-    const std::string& gap = map_.legend.incomplete_because;
-    if (manifest_.has_proof() && manifest_.verdict != Verdict::Unknown && !gap.empty()) {
-      fail("the refutation proves nothing: {}", gap);
-    }
+
     if (manifest_.cost > 0 && query.budget != *manifest_.cost - 1) {
       fail("the refutation does not cover all that costs less than {}", *manifest_.cost);
     }
@@ -232,12 +274,18 @@ class ArchiveChecker {
     if (manifest_.claim != claim || readme.find("\n" + claim + "\n") == std::string::npos) {
       fail("the manifest or the README claims something else than this: {}", claim);
     }
-    return manifest_.verdict == Verdict::Unknown ? claim + " The CNF is refuted, but " + gap
-                                                 : claim;
+    if (!manifest_.scope.empty() && (manifest_.scope != scope_of(map_.loaded, manifest_) ||
+                                     readme.find(manifest_.scope) == std::string::npos)) {
+      fail("the manifest or the README names another model, image, scaling or radius than the map");
+    }
+    return "the manifest and the README state the stored query";
   }
 
   const LinkReport& report_;
   const proof::Monitor& monitor_;
+  const SolveOptions& afresh_;
+  bool is_derived_ = false;
+  std::string open_;  // why the claim is neither established nor false
   TemporaryFolder folder_;
   MemberNames names_;
   std::map<std::string, std::string> hashes_;
@@ -248,15 +296,15 @@ class ArchiveChecker {
 }  // namespace
 
 bool check_archive(const ByteSource& tar, std::int64_t most_megabytes, const LinkReport& report,
-                   const proof::Monitor& monitor) {
-  return ArchiveChecker(report, monitor).check(tar, most_megabytes);
+                   const proof::Monitor& monitor, const SolveOptions& afresh) {
+  return ArchiveChecker(report, monitor, afresh).check(tar, most_megabytes);
 }
 
 LoadedQuery load_stored_query(const fs::path& folder) {
   return load_query({{(folder / member::kModel).string(), (folder / member::kSpec).string()}});
 }
 
-void check_stored_witness(const fs::path& folder, const Query& spec, const Manifest& manifest) {
+Replay replay_stored_witness(const fs::path& folder, const Query& spec, const Manifest& manifest) {
   Array array = read_npy(DataFile(folder / member::kWitness));
   const int input_count = spec.model->graph.input_count;
   const std::int64_t count = element_count(array.shape, member::kWitness);
@@ -268,9 +316,10 @@ void check_stored_witness(const fs::path& folder, const Query& spec, const Manif
       point.push_back(stored_value(spec.model->domain, point.size(), number));
     }
   }
-  const Replay result = replay(witnessed_query(spec, manifest), witness);
-  if (!result.holds()) fail("it does not replay: {}", result.fault);
+  Replay result = replay(witnessed_query(spec, manifest), witness);
+  if (!result.holds() && result.doubt.empty()) fail("it does not replay: {}", result.fault);
   if (manifest.cost && result.cost != manifest.cost) fail("it does not cost {}", *manifest.cost);
+  return result;
 }
 
 }  // namespace bnn

@@ -9,6 +9,7 @@
 #include "formats/archive/manifest.hpp"
 #include "formats/query/loaded_query.hpp"
 #include "lib/proof/monitor.hpp"
+#include "lib/search/solve.hpp"
 
 namespace bnn {
 
@@ -18,14 +19,16 @@ inline constexpr std::int64_t kDefaultArchiveMegabytes = 8000;
 using LinkReport = std::function<void(std::string_view link, const std::string& finding)>;
 
 // Takes the unpacked tar stream, and fails with the name of the first link that does not hold.
-// False if all hold but the formula, which is from another encoder and could only be sampled.
+// Where an earlier encoder's formula cannot be derived again, the engines get `afresh` to decide
+// the stored query. False if they cannot, so that the claim is not established.
 bool check_archive(const ByteSource& tar, std::int64_t most_megabytes, const LinkReport& report,
-                   const proof::Monitor& monitor = {});
+                   const proof::Monitor& monitor = {}, const SolveOptions& afresh = {});
 
 // The query that the spec and the models in an unpacked archive give.
 LoadedQuery load_stored_query(const std::filesystem::path& folder);
-// Replays the witness in an unpacked archive, and holds it to the manifest's cost.
-void check_stored_witness(const std::filesystem::path& folder, const Query& spec,
-                          const Manifest& manifest);
+// Fails unless the witness in an unpacked archive has the manifest's cost, and is one in some
+// reading.
+Replay replay_stored_witness(const std::filesystem::path& folder, const Query& spec,
+                             const Manifest& manifest);
 
 }  // namespace bnn

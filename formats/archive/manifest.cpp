@@ -6,6 +6,7 @@
 #include "formats/map/json.hpp"
 #include "formats/map/names.hpp"
 #include "formats/report/report.hpp"
+#include "formats/report/scope.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -17,6 +18,7 @@ constexpr std::string_view kReadmeTemplate = R"(CLAIM ({verdict})
 
 {claim}
 
+{scope}
 The network is model/model.onnx. spec.toml states the query, and names its inputs.
 
 HOW TO CHECK IT
@@ -27,7 +29,7 @@ With other tools, in the folder that the archive unpacks to:
 
 * No member has changed:
     sha256sum -c SHA256SUMS
-{proof}{witness}* formula.cnf is satisfiable exactly when spec.toml has a witness{grid}.
+{proof}{witness}* formula.cnf is satisfiable if spec.toml has a witness{grid}.
   This link trusts the compiler. With encoder revision {revision}, it gives the same bytes:
     bnn2cnf model/model.onnx spec.toml --encoding {encoding}{simplify} | cmp - formula.cnf
   map.json tells which variable is which input, neuron or comparison of outputs.
@@ -49,13 +51,18 @@ constexpr std::string_view kReadmeWitness =
 }  // namespace
 
 std::string manifest_text(const Manifest& manifest) {
-  return json_object({{"format", to_json(kArchiveFormat)},
-                      {"version", to_json(kArchiveVersion)},
-                      {"encoder_revision", to_json(manifest.encoder_revision)},
-                      {"verdict", to_json(name_of(manifest.verdict))},
-                      {"cost", to_json(manifest.cost)},
-                      {"claim", to_json(manifest.claim)}},
-                     "\n ") +
+  return json_object(
+             {{"format", to_json(kArchiveFormat)},
+              {"version", to_json(kArchiveVersion)},
+              {"encoder_revision", to_json(manifest.encoder_revision)},
+              {"verdict", to_json(name_of(manifest.verdict))},
+              {"cost", to_json(manifest.cost)},
+              {"evidence", to_json(name_of(manifest.verdict == Verdict::Unknown ? Evidence::None
+                                           : manifest.has_proof()               ? Evidence::Proof
+                                                                  : Evidence::Witness))},
+              {"claim", to_json(manifest.claim)},
+              {"scope", to_json(manifest.scope)}},
+             "\n ") +
          "\n";
 }
 
@@ -73,6 +80,7 @@ Manifest parse_manifest(std::string_view text) {
     manifest.cost = root["cost"].integer({0, std::numeric_limits<std::int64_t>::max()});
   }
   manifest.claim = root["claim"].text();
+  if (const auto scope = root.find("scope")) manifest.scope = scope->text();
   return manifest;
 }
 
@@ -86,6 +94,15 @@ std::string claim_of(const Query& spec, const Manifest& manifest) {
                     {.verdict = manifest.verdict, .replay = {.cost = manifest.cost}});
 }
 
+std::string scope_of(const LoadedQuery& spec, const Manifest& manifest) {
+  LoadedQuery claimed = spec;
+  claimed.query = witnessed_query(spec.query, manifest);
+  std::string text;
+  for (const auto& [title, line] : Scope(claimed).lines())
+    text += fmt::format("{:<10}{}\n", title + ":", line);
+  return text;
+}
+
 std::string readme_text(const Manifest& manifest, const FormulaInfo& formula, bool simplify) {
   std::string claim = manifest.claim;
   if (manifest.verdict == Verdict::Optimum && manifest.has_proof()) {
@@ -94,10 +111,10 @@ std::string readme_text(const Manifest& manifest, const FormulaInfo& formula, bo
   const bool partial = manifest.verdict == Verdict::Unknown;
   return fmt::format(
       fmt::runtime(kReadmeTemplate), fmt::arg("verdict", name_of(manifest.verdict)),
-      fmt::arg("claim", claim), fmt::arg("proof", manifest.has_proof() ? kReadmeProof : ""),
+      fmt::arg("claim", claim), fmt::arg("scope", manifest.scope),
+      fmt::arg("proof", manifest.has_proof() ? kReadmeProof : ""),
       fmt::arg("witness", manifest.has_witness() ? kReadmeWitness : ""),
-      fmt::arg("grid",
-               partial ? " in the part that it covers;\n  see incomplete_because in map.json" : ""),
+      fmt::arg("grid", partial ? " in the part that it covers;\n  see gap in map.json" : ""),
       fmt::arg("revision", manifest.encoder_revision),
       fmt::arg("encoding", name_of(formula.encoding)),
       fmt::arg("simplify", simplify ? "" : " --no-simplify"));

@@ -7,6 +7,7 @@
 
 #include "formats/archive/tar.hpp"
 #include "formats/formula/write_formula.hpp"
+#include "formats/query/loaded_query.hpp"
 #include "lib/property/answer.hpp"
 
 namespace bnn {
@@ -32,6 +33,7 @@ struct Manifest {
   Verdict verdict = Verdict::Unknown;
   std::optional<std::int64_t> cost;  // of an optimum
   std::string claim;
+  std::string scope;  // in lines; archives of encoder revision 1 have none
 
   bool has_witness() const { return verdict == Verdict::Sat || verdict == Verdict::Optimum; }
   bool has_proof() const { return verdict != Verdict::Sat && cost != 0; }
@@ -44,6 +46,9 @@ Manifest parse_manifest(std::string_view text);
 Query witnessed_query(Query spec, const Manifest& manifest);
 // The claim in words. Checking compares them, so they are part of the format.
 std::string claim_of(const Query& spec, const Manifest& manifest);
+// Which model, image, scaling and radius the claim is about.
+std::string scope_of(const LoadedQuery& spec, const Manifest& manifest);
+
 std::string readme_text(const Manifest& manifest, const FormulaInfo& formula, bool simplify);
 
 // The SHA-256 of each member, as sha256sum prints them.

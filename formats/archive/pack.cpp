@@ -6,8 +6,10 @@
 #include "formats/io/temporary.hpp"
 #include "formats/proof/check_claim.hpp"
 #include "formats/query/standalone.hpp"
+#include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
 #include "lib/property/compile.hpp"
+#include "lib/property/conclude.hpp"
 
 namespace bnn {
 namespace {
@@ -58,6 +60,9 @@ LoadedQuery stage_query(const LoadedQuery& loaded, Staging& staging) {
   if (stored.model.file.sha256 != loaded.model.file.sha256) {
     fail("{}: the model changed while it was being packed", loaded.model.file.path.string());
   }
+  stored.image_name = loaded.image_name;
+  stored.indices = loaded.indices;
+  stored.salient = loaded.salient;
   return stored;
 }
 
@@ -81,20 +86,25 @@ void stage_proof(const Circuit& circuit, const PackOptions& options, Staging& st
 
 Manifest manifest_for(const Query& query, const Answer& answer, bool refutes,
                       const Legend& legend) {
-  const bool complete = legend.incomplete_because.empty();
-  if (!answer.witness) return {.verdict = complete ? Verdict::Unsat : Verdict::Unknown};
-  if (!query.minimize || (!refutes && may_improve(query, answer))) return {.verdict = Verdict::Sat};
-  if (refutes && !complete) fail("no proof shows this optimum: {}", legend.incomplete_because);
-  return {.verdict = Verdict::Optimum, .cost = answer.replay.cost};
+  // A witness at cost 0 is optimal without a proof.
+  const bool is_least = refutes || (query.minimize && !may_improve(query, answer));
+  const Answer known =
+      answer.witness
+          ? Answer{.verdict = Verdict::Sat, .witness = answer.witness, .replay = answer.replay}
+          : Answer{};
+  const Answer shown =
+      conclude(query, legend, {.evidence = Evidence::Proof, .refuted = is_least}, known);
+  if (refutes && shown.verdict == Verdict::Sat)
+    fail("no proof shows this optimum: {}", note_text(shown));
+  return {.verdict = shown.verdict,
+          .cost = shown.verdict == Verdict::Optimum ? answer.replay.cost : std::nullopt};
 }
 
-// For an engine, "unknown" may stand for the refutation of a formula that proves nothing.
+// A refuted grid is worth keeping too, though it leaves the query open.
 bool has_refutation(const Query& query, const Answer& answer) {
   if (answer.verdict == Verdict::Optimum) return may_improve(query, answer);
-  if (answer.verdict != Verdict::Unknown) return answer.verdict == Verdict::Unsat;
-  const std::string reason =
-      compile(decision_query(query, answer, false)).legend.incomplete_because;
-  return !reason.empty() && answer.note.find(reason) != std::string::npos;
+  return answer.verdict == Verdict::Unsat ||
+         (!answer.witness && answer.has_reason(Reason::Kind::Grid));
 }
 
 }  // namespace
@@ -121,9 +131,10 @@ std::string pack_archive(const VariableMap& map, const Answer& answer, const Pac
 
   Manifest manifest = manifest_for(query, answer, refutes, circuit.legend);
   manifest.claim = claim_of(stored.loaded.query, manifest);
+  manifest.scope = scope_of(stored.loaded, manifest);
   if (answer.witness) {
     write_file(staging.add(member::kWitness), witness_npy(query, *answer.witness));
-    check_stored_witness(staging.folder(), stored.loaded.query, manifest);
+    invariant(replay_stored_witness(staging.folder(), stored.loaded.query, manifest).holds());
   }
   if (refutes) stage_proof(circuit, options, staging);
   write_file(staging.add(member::kManifest), manifest_text(manifest));

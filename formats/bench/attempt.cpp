@@ -90,7 +90,8 @@ Attempt run_solver(const Contender& contender, const fs::path& formula, const Qu
     attempt.answer = interpret(query, legend, info, output);
     attempt.status = status_of(query, attempt.answer);
   } catch (const Error& error) {
-    attempt.answer.note = fmt::format("{} ({})", error.what(), how_it_ended(result));
+    attempt.answer.reasons = {
+        {.detail = fmt::format("{} ({})", error.what(), how_it_ended(result))}};
   }
   return attempt;
 }
@@ -131,7 +132,7 @@ Attempt run_engine(const Contender& contender, const Query& query, const RunLimi
                                    .salient_first = contender.salient_first});
     attempt.status = status_of(query, attempt.answer);
   } catch (const Error& error) {
-    attempt = {Status::Error, {.note = error.what()}};
+    attempt = {Status::Error, {.reasons = {{.detail = error.what()}}}};
   }
   end_if_stopped(limits);
   attempt.seconds = watch.seconds();
@@ -169,7 +170,7 @@ std::string contradiction(const Row& instance, const Answer& answer) {
       return "the manifest's optimum is " + cost;
     }
   }
-  if (!count.empty() && answer.tally && answer.tally->exact && answer.tally->count != count) {
+  if (!count.empty() && answer.tally && answer.tally->is_exact() && answer.tally->low != count) {
     return "the manifest's count is " + count;
   }
   return "";
@@ -255,9 +256,10 @@ Row result_row(const Row& instance, const Contender& contender, const RunLimits&
              {"clock", limits.cpu_clock ? "cpu" : "wall"},
              {"time_limit", fmt::format("{}", limits.seconds)},
              {"memory_limit", limits.mebibytes > 0 ? std::to_string(limits.mebibytes) : ""},
-             {"note", fault.empty() ? answer.note : fault}};
-  if (answer.replay.cost) row["cost"] = std::to_string(*answer.replay.cost);
-  if (answer.tally) row["count"] = answer.tally->count;
+             {"evidence", std::string(name_of(answer.evidence))},
+             {"note", fault.empty() ? note_text(answer) : fault}};
+  if (answer.witness && answer.replay.cost) row["cost"] = std::to_string(*answer.replay.cost);
+  if (answer.tally) row["count"] = count_text(*answer.tally);
   return row;
 }
 

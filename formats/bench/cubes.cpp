@@ -20,7 +20,7 @@ Row conquer(const Arguments& arguments, const Query& query, const Variant& varia
   RunLimits limits = read_limits(arguments);
   const Attempt attempt = attempt_query(contender, query, limits);
   if (attempt.status == Attempt::Status::Wrong || attempt.status == Attempt::Status::Error) {
-    fail("'{}' failed: {}", command, attempt.answer.note);
+    fail("'{}' failed: {}", command, note_text(attempt.answer));
   }
   make_folder(folder);
   write_witness_files(query, attempt.answer, {folder / "witness.npy"});

@@ -66,7 +66,7 @@ Row answer_cells(const Answer& answer) {
   if (answer.verdict == Verdict::Unknown) return row;
   row["established_by"] = answer.source + (answer.witness ? ", witness replayed" : "");
   if (answer.verdict == Verdict::Optimum) row["cost"] = optional_cell(answer.replay.cost);
-  if (answer.tally && answer.tally->exact) row["count"] = answer.tally->count;
+  if (answer.tally && answer.tally->is_exact()) row["count"] = answer.tally->low;
   return row;
 }
 

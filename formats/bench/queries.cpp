@@ -61,7 +61,7 @@ std::vector<std::size_t> picked_per_class(const QuerySet& set, std::int64_t want
     const Query query = set.at(position).query;
     const ClassIndex label = query.labels.front();
     if (taken[label.value] == wanted) continue;
-    if (predicted_class(*query.model, query.images.front()) != label) continue;
+    if (predict(*query.model, query.images.front()).top != label) continue;
     ++taken[label.value];
     positions.push_back(position);
   }

@@ -5,7 +5,7 @@ namespace bnn {
 enum class ExitCode {
   Success = 0,  // from cnf2witness and bnnsolve: undecided
   Error = 1,
-  NotRederived = 2,  // bnnproof check: every link holds but one that this release cannot derive
+  NotEstablished = 2,  // bnnproof check: no link fails, but the claim could not be decided afresh
   Witness = 10,
   NoWitness = 20,
   Optimum = 30,

@@ -59,6 +59,9 @@ OptionGroup formula_options() {
         "cnf, wcnf, wcnf-old, icnf, opb, ilp, milp, bnn or minisatcs (cnf; wcnf with minimize)"},
        {"encoding", "NAME", "auto, adder, sequential, totalizer or sorter (auto)"},
        {"no-simplify", "", "keep the pixels and neurons that cannot change"},
+       {"every-reading", "",
+        "at knife edges, ask only for witnesses that hold in every runtime; a refutation then "
+        "proves nothing"},
        {"max-clauses", "N", "refuse a larger formula (1000000000)"},
        {"cube-variables", "N", "icnf: split on this many inputs (10)"},
        shard_option("cubes")}};
@@ -80,15 +83,15 @@ void compile_to_files(const Arguments& arguments) {
 
   ProgressBar progress("writing the formula");
   options.on_progress = [&](double fraction) { progress.show(fraction); };
-  Circuit circuit = compile(map.loaded.query, {.simplify = map.simplify});
+  CompileOptions compiling{.simplify = map.simplify};
+  if (arguments.has("every-reading")) compiling.readings = Readings::Every;
+  Circuit circuit = compile(map.loaded.query, compiling);
   map.formula = write_formula(circuit, options, formula_file);
   formula_file.finish();
   if (map_file) {
     map.legend = std::move(circuit.legend);
-    if (options.shard_count > 1 && map.legend.incomplete_because.empty()) {
-      map.legend.incomplete_because =
-          fmt::format("the formula holds only shard {} of the cubes", *arguments.text("shard"));
-    }
+    if (options.shard_count > 1 && !map.legend.gap)
+      map.legend.gap = {Reason::Kind::Shard, *arguments.text("shard")};
     map_file->write(map_text(map, map_path));
     return formula_file.commit_with(*map_file);
   }

@@ -103,10 +103,7 @@ std::string describe_text(const ModelInfo& info) {
   const std::string edges = knife_edge_lines(info.model.network);
   text += fmt::format("{}\nknife edges ({}):{}", layer_table(info.model.network),
                       info.knife_edge_option, edges.empty() ? " none\n" : "\n" + edges);
-  if (info.neurons_under_all.value_or(0) > 0) {
-    text += fmt::format("neurons with a knife edge under --knife-edge all, which lists them: {}\n",
-                        *info.neurons_under_all);
-  }
+
   return info.scale_note.empty() ? text : text + "note: " + info.scale_note + "\n";
 }
 
@@ -132,7 +129,7 @@ std::string describe_json(const ModelInfo& info) {
                       {"knife_edge", to_json(info.knife_edge_option)},
                       {"knife_edges", json_array(list_knife_edges(network), edge_json)},
                       {"inexact_logits", json_array(inexact_logits(network))},
-                      {"knife_edge_neurons_under_all", to_json(info.neurons_under_all)},
+
                       {"note", info.scale_note.empty() ? "" : to_json(info.scale_note)}}) +
          "\n";
 }

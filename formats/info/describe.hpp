@@ -12,8 +12,7 @@ struct ModelInfo {
   const ModelSource& source;
   const Model& model;
   std::string knife_edge_option;
-  // Neurons with a knife edge under --knife-edge all, unless that is the option or is refused.
-  std::optional<std::int64_t> neurons_under_all;
+
   std::string scale_note;  // why a query would be refused
 };
 

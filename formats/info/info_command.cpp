@@ -1,5 +1,7 @@
 #include "formats/info/info_command.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "formats/info/describe.hpp"
@@ -9,7 +11,7 @@
 #include "formats/query/input_options.hpp"
 #include "formats/query/option_table.hpp"
 #include "lib/base/error.hpp"
-#include "lib/network/summary.hpp"
+#include "lib/property/witness.hpp"
 
 namespace bnn {
 namespace {
@@ -19,28 +21,28 @@ std::string predictions(const Arguments& arguments, const Model& model) {
   const Images images = read_images(arguments, model.graph, model.domain);
   ProgressBar progress("predicting");
   std::string text;
+  std::vector<std::int64_t> in_doubt;
   for (std::size_t i = 0; i < images.points.size(); ++i) {
     progress.show(static_cast<double>(i) / images.points.size());
-    const std::vector<float> logits = evaluate_logits(model.network, images.points[i]);
-    const int top = top_class(logits, model.graph.head).value;
-    text += arguments.has("json") ? json_object({{"index", to_json(images.indices[i])},
-                                                 {"class", to_json(top)},
-                                                 {"logits", json_array(logits)}})
-                                  : fmt::format("{},{}", images.indices[i], top);
+    const Point& point = images.points[i];
+    const auto [top, doubt, rivals] = predict(model, point);
+    text +=
+        arguments.has("json")
+            ? json_object(
+                  {{"index", to_json(images.indices[i])},
+                   {"class", to_json(top.value)},
+                   {"doubt", doubt.empty() ? "" : "true"},
+                   {"logits", json_array(run(model.graph, model.domain.to_floats(point)).logits)}})
+            : fmt::format("{},{}", images.indices[i], top.value);
     text += '\n';
+    if (!doubt.empty()) in_doubt.push_back(images.indices[i]);
+  }
+  progress.clear();
+  if (!in_doubt.empty() && !arguments.has("json")) {
+    fmt::print(stderr, "note: runtimes may disagree on the class of these entries: {}\n",
+               fmt::join(in_doubt, ","));
   }
   return text;
-}
-
-std::optional<std::int64_t> count_edge_neurons_under_all(const Model& model) try {
-  std::set<std::pair<int, int>> neurons;
-  for (const KnifeEdge& edge :
-       list_knife_edges(lower(model.graph, model.domain, KnifeEdges::All).network)) {
-    for (const int neuron : edge.neurons) neurons.emplace(edge.layer, neuron);
-  }
-  return neurons.size();
-} catch (const Error&) {
-  return std::nullopt;
 }
 
 std::string wrong_scale_note(const Arguments& arguments, const Model& model) try {
@@ -54,8 +56,8 @@ std::string wrong_scale_note(const Arguments& arguments, const Model& model) try
 
 OptionGroup info_options() {
   return {"Output",
-          {{"predict", "", "print index,class for each entry of --image, by the integer network"},
-           {"knife-edge", "WHICH", "the knife edges to list: sums (default), all or none"},
+          {{"predict", "", "print index,class for each entry of --image"},
+           {"knife-edge", "WHICH", "the knife edges to list: all (default), sums or none"},
            {"json", "", "print JSON: one object, or with --predict one for each entry"}}};
 }
 
@@ -65,14 +67,13 @@ void print_info(const Arguments& arguments) {
       fail("--{} is only read with --predict; add that, or drop it", option);
     }
   }
-  const KnifeEdges knife_edges = read_choice(arguments, "knife-edge", KnifeEdges::Sums);
+  const KnifeEdges knife_edges = read_choice(arguments, "knife-edge", KnifeEdges::All);
   const OnnxModel onnx = read_onnx(arguments.positional[0]);
   const Model model = lower_onnx(onnx, read_domain(arguments, onnx.graph), knife_edges);
   if (arguments.has("predict")) return write_file("-", predictions(arguments, model));
-  const ModelInfo info{
-      onnx.source, model, choices_of("knife-edge")[static_cast<int>(knife_edges)],
-      knife_edges == KnifeEdges::All ? std::nullopt : count_edge_neurons_under_all(model),
-      wrong_scale_note(arguments, model)};
+  const ModelInfo info{onnx.source, model, choices_of("knife-edge")[static_cast<int>(knife_edges)],
+
+                       wrong_scale_note(arguments, model)};
   write_file("-", arguments.has("json") ? describe_json(info) : describe_text(info));
 }
 

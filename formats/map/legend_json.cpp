@@ -6,6 +6,7 @@
 
 #include "formats/map/names.hpp"
 #include "formats/map/query_json.hpp"
+#include "lib/property/assertion_circuit.hpp"
 
 namespace bnn {
 namespace {
@@ -70,6 +71,26 @@ std::string output_json(const OutputLabel& label) {
                       {"loser", to_json(label.loser.value)},
                       {"strict", to_json(label.strict)},
                       {"literal", lit_json(label.lit)}});
+}
+
+std::string gap_json(const Reason& gap) {
+  return json_object(
+      {{"kind", to_json(spelling::of(spelling::kGap, gap.kind))}, {"detail", to_json(gap.detail)}});
+}
+
+// Version 1 has its gap in words. It took one reading of knife edges in counts, and of every head.
+std::optional<Reason> gap_of_version_1(const JsonField& field, const Query& query) {
+  if (is_sampled(query)) return Reason{Reason::Kind::Grid};
+  const auto rounds_outputs = [&](const std::shared_ptr<const Model>& model) {
+    return model && query.property == Property::Assertions && model->graph.head == Head::Sigmoid;
+  };
+  if (rounds_outputs(query.model) || rounds_outputs(query.other))
+    return Reason{Reason::Kind::EarlierEncoder, "the last Sigmoid"};
+  if (const std::string& edge = field["exact_edge"].text(); !edge.empty())
+    return Reason{Reason::Kind::EarlierEncoder, edge};
+  const std::string& words = field["incomplete_because"].text();
+  if (words.empty()) return std::nullopt;
+  return Reason{Reason::Kind::Remark, words};
 }
 
 struct LegendReader {
@@ -143,8 +164,8 @@ struct LegendReader {
 }  // namespace
 
 std::string legend_json(const Legend& legend) {
-  return json_object({{"incomplete_because", to_json(legend.incomplete_because)},
-                      {"exact_edge", to_json(legend.exact_edge)},
+  return json_object({{"gap", legend.gap ? gap_json(*legend.gap) : ""},
+                      {"knife_edge", legend.knife_edge.empty() ? "" : to_json(legend.knife_edge)},
                       {"inputs", json_array(legend.choices, choice_json, kEntryGap)},
                       {"edges", json_array(legend.edges, edge_json, kEntryGap)},
                       {"layers", json_array(split_by_layer(legend.neurons), layer_json, kEntryGap)},
@@ -152,11 +173,17 @@ std::string legend_json(const Legend& legend) {
                      "\n  ");
 }
 
-Legend read_legend(const JsonField& field, const Query& query, std::int64_t variables) {
+Legend read_legend(const JsonField& field, const Query& query, std::int64_t variables,
+                   int map_version) {
   const LegendReader reader{query, variables};
   Legend legend;
-  legend.incomplete_because = field["incomplete_because"].text();
-  legend.exact_edge = field["exact_edge"].text();
+  if (map_version == 1) {
+    legend.gap = gap_of_version_1(field, query);
+  } else if (const auto gap = field.find("gap")) {
+    legend.gap = {static_cast<Reason::Kind>((*gap)["kind"].one_of(spelling::kGap)),
+                  (*gap)["detail"].text()};
+  }
+  if (const auto edge = field.find("knife_edge")) legend.knife_edge = edge->text();
   for (const JsonField& choice : field["inputs"].elements()) {
     legend.choices.push_back(reader.choice(choice));
   }

@@ -20,6 +20,8 @@ inline constexpr Names<3> kKnifeEdges = {"none", "sums", "all"};
 inline constexpr Names<3> kDomain = {"integers", "floats", "grid"};
 inline constexpr Names<2> kCoding = {"order", "binary"};
 inline constexpr Names<2> kOperand = {"input", "output"};
+inline constexpr Names<4> kGap = {"grid", "every-reading", "shard", "earlier-encoder"};
+inline constexpr Names<5> kEvidence = {"", "claim", "engine", "proof", "witness"};
 inline constexpr Names<4> kVerdict = {"unknown", "sat", "unsat", "optimum"};
 
 template <std::size_t kSize, typename Enum>

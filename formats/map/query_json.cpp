@@ -158,6 +158,13 @@ void read_images(const JsonField& field, Query& query) {
   for (const JsonField& label : field["labels"].elements(labelled ? query.images.size() : 0)) {
     query.labels.push_back({static_cast<int>(label.integer(classes))});
   }
+  if (const auto rivals = field.find("rival_labels")) {
+    for (const JsonField& entry : rivals->elements()) {
+      auto& all = query.rival_labels[entry["image"].integer({0, std::ssize(query.labels) - 1})];
+      for (const std::int64_t rival : entry["classes"].integers(classes))
+        all.push_back({static_cast<int>(rival)});
+    }
+  }
   if (field.find("target") || query.property == Property::Inversion) {
     query.target = ClassIndex{static_cast<int>(field["target"].integer(classes))};
   }
@@ -233,10 +240,18 @@ InputDomain read_domain(const JsonField& field, int input_count) {
 
 std::string query_json(const Query& query) {
   const bool asserts = query.property == Property::Assertions;
+  const auto rivals_json = [](const auto& entry) {
+    return json_object({{"image", to_json(entry.first)},
+                        {"classes", json_array(entry.second, [](ClassIndex rival) {
+                           return to_json(rival.value);
+                         })}});
+  };
   const auto bit_json = [](bool bit) { return bit ? "1" : "0"; };
   return json_object(
       {{"property", to_json(spelling::of(spelling::kProperty, query.property))},
        {"labels", json_array(query.labels, [](ClassIndex label) { return to_json(label.value); })},
+       {"rival_labels",
+        query.rival_labels.empty() ? "" : json_array(query.rival_labels, rivals_json)},
        {"target", query.target ? to_json(query.target->value) : ""},
        {"norm", to_json(spelling::of(spelling::kNorm, query.norm))},
        {"budget", to_json(query.budget)},

@@ -37,6 +37,7 @@ std::string model_json(const ModelSource& source, const Model& model, const fs::
   return json_object({{"path", to_json(path_from_map(source.file.path, map).generic_string())},
                       {"sha256", to_json(source.file.sha256)},
                       {"side_files", json_array(source.side_files, side_file_json)},
+                      {"output", source.output.empty() ? "" : to_json(source.output)},
                       {"domain", domain_json(model.domain)}},
                      "\n  ");
 }
@@ -84,15 +85,17 @@ void read_formula(const JsonField& field, VariableMap& map) {
   if (const auto seed = field.find("shuffle_seed")) map.shuffle_seed = seed->unsigned_integer();
 }
 
-void check_version(const JsonField& root, const fs::path& path) {
+int read_version(const JsonField& root, const fs::path& path) {
   const std::optional<JsonField> format = root.find("format");
   if (!format || format->text() != spelling::kMapFormat) {
     fail("{}: this is no variable map; bnn2cnf --map writes one", path.string());
   }
-  if (const std::int64_t version = root["version"].integer(kRevisions); version > kMapVersion) {
+  const auto version = static_cast<int>(root["version"].integer(kRevisions));
+  if (version > kMapVersion) {
     fail("{}: the map has version {}, but this release reads up to {}; use a newer one",
          path.string(), version, kMapVersion);
   }
+  return version;
 }
 
 bool has_hashes(const ModelSource& source, const JsonField& field) {
@@ -117,7 +120,8 @@ std::pair<std::shared_ptr<const Model>, ModelSource> load_model(const JsonField&
            to_json(path.string()), key);
     }
   }
-  OnnxModel onnx = read_onnx(path);
+  const std::optional<JsonField> output = field.find("output");
+  OnnxModel onnx = read_onnx(path, output ? output->text() : "");
   if (!has_hashes(onnx.source, field)) {
     throw ChangedModel(fmt::format(
         "{}: the model has changed since {} was written (its SHA-256 differs); pass the original "
@@ -147,7 +151,9 @@ std::string map_text(const VariableMap& map, const fs::path& path) {
                             ? model_json(loaded.other.value_or(loaded.model), *query.other, path)
                             : ""},
               {"knife_edges", to_json(spelling::of(spelling::kKnifeEdges, loaded.knife_edges))},
+              {"image", loaded.image_name.empty() ? "" : to_json(loaded.image_name)},
               {"indices", json_array(loaded.indices)},
+              {"salient", to_json(loaded.salient)},
               {"query", query_json(query)},
               {"legend", legend_json(map.legend)}},
              "\n ") +
@@ -160,7 +166,7 @@ VariableMap read_map(const fs::path& path, const ModelPaths& models) {
 
 VariableMap parse_map(std::string_view text, const fs::path& path, const ModelPaths& models) {
   const JsonField root = JsonField::parse(text, path.string());
-  check_version(root, path);
+  const int version = read_version(root, path);
   VariableMap map;
   read_formula(root["formula"], map);
 
@@ -169,6 +175,8 @@ VariableMap parse_map(std::string_view text, const fs::path& path, const ModelPa
   loaded.inputs = {path};
   loaded.knife_edges = static_cast<KnifeEdges>(root["knife_edges"].one_of(spelling::kKnifeEdges));
   loaded.indices = root["indices"].integers(kNatural);
+  if (const auto image = root.find("image")) loaded.image_name = image->text();
+  if (const auto salient = root.find("salient")) loaded.salient = salient->number();
   std::tie(query.model, loaded.model) = load_model(root, "model", models.model, path, loaded);
   if (root.find("other")) {
     std::tie(query.other, loaded.other) = load_model(root, "other", models.other, path, loaded);
@@ -179,7 +187,11 @@ VariableMap parse_map(std::string_view text, const fs::path& path, const ModelPa
     fail("{}: the query has one model; leave out --other", path.string());
   }
   read_query(root["query"], query);
-  map.legend = read_legend(root["legend"], query, map.formula.variables);
+  map.legend = read_legend(root["legend"], query, map.formula.variables, version);
+  if (version == 1 && loaded.knife_edges == KnifeEdges::All && !map.legend.gap) {
+    map.legend.gap = {Reason::Kind::EarlierEncoder,
+                      "a batch norm or scale that is folded into weights"};
+  }
   return map;
 }
 

@@ -15,7 +15,7 @@
 
 namespace bnn {
 
-inline constexpr int kMapVersion = 1;
+inline constexpr int kMapVersion = 2;
 
 struct VariableMap {
   LoadedQuery loaded;

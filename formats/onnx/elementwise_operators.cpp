@@ -92,6 +92,14 @@ void modulo(Call& call) {
   call.give_number(builder.map(Op::Sub, {call.input(0), multiple}), call.symbol(0).type);
 }
 
+// 1 for each element of a constant that is neither 0 nor a power of two, else 0.
+TensorView has_several_bits(ProgramBuilder& builder, const TensorView& constant) {
+  std::vector<float> flags;
+  for (const float value : builder.values(constant))
+    flags.push_back(spread_of({&value, 1}).width() > 1 ? 1 : 0);
+  return builder.constant(constant.shape, std::move(flags));
+}
+
 void batch_normalization(Call& call) {
   if (call.integer("training_mode", 0) != 0 || call.node.outputs.size() > 1) {
     fail("it is in training mode; export the model after model.eval()");
@@ -110,7 +118,19 @@ void batch_normalization(Call& call) {
   const TensorView shift = builder.map(Op::Sub, {parameter(2), centre});
   const TensorView magnitude =
       builder.map(Op::Add, {builder.map(Op::Abs, {parameter(2)}), builder.map(Op::Abs, {centre})});
-  call.give(builder.map(Op::Shift, {builder.map(Op::Mul, {data, scale}), shift, magnitude}));
+  // With powers of two for factors, and a mean or a bias of 0, every formula rounds alike.
+  const TensorView rounds = builder.map(
+      Op::Max,
+      {builder.map(Op::Max,
+                   {has_several_bits(builder, variance), has_several_bits(builder, scale)}),
+       builder.map(
+           Op::Max,
+           {has_several_bits(builder, inverse),
+            builder.map(Op::Abs, {builder.map(Op::Sign,
+                                              {builder.map(Op::Mul, {parameter(2), centre})})})})});
+  const TensorView doubt =
+      builder.map(Op::Mul, {rounds, builder.map(Op::Max, magnitude, 0x1p-126F)});
+  call.give(builder.map(Op::Shift, {builder.map(Op::Mul, {data, scale}), shift, doubt}));
 }
 
 void cast_to(Call& call, OnnxType code) {

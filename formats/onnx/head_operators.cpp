@@ -27,7 +27,7 @@ Symbol class_index(const Call& call, std::int64_t default_axis, Head head) {
   const TensorView& logits = scores.head <= Head::Sigmoid ? scores.value : call.input(0);
   require_all_classes(
       logits, logits.shape[checked_axis(call.integer("axis", default_axis), logits.rank())]);
-  return {logits, OnnxType::Int64, head};
+  return {logits, OnnxType::Int64, head, scores.head != Head::Logits};
 }
 
 void arg_max(Call& call) {

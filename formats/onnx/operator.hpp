@@ -14,6 +14,7 @@ struct Symbol {
   TensorView value;
   OnnxType type = OnnxType::Float;
   Head head = Head::Logits;
+  bool picks_from_softmax = false;
   bool is_usable = true;  // not so the outputs that we leave out, such as MaxPool's indices
   std::shared_ptr<const Integers> wide;  // as in OnnxTensor; operators that move elements drop it
 };

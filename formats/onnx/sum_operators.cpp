@@ -14,8 +14,7 @@ TensorView swap_last_axes(ProgramBuilder& builder, const TensorView& value) {
 }
 
 // Applies each row of `weights` to the last axis of `data`.
-TensorView dense(ProgramBuilder& builder, const TensorView& data, const TensorView& weights,
-                 SumInstruction sum = {}) {
+TensorView dense(ProgramBuilder& builder, const TensorView& data, const TensorView& weights) {
   if (data.rank() == 0 || weights.rank() == 0 || data.shape.back() != weights.shape.back()) {
     fail("its data of shape {} does not fit weight rows of shape {}", shape_label(data.shape),
          shape_label(weights.shape));
@@ -29,20 +28,9 @@ TensorView dense(ProgramBuilder& builder, const TensorView& data, const TensorVi
     const int missing = weights.rank() - std::max(data.rank(), 2);
     shape.insert(shape.begin(), std::max(missing, 0), 1);
   }
-  sum.patches = row_patches(builder, data, data.shape.back());
-  sum.rows_first = false;
-  return builder.sum(data, weights, std::move(sum), shape);
-}
-
-std::vector<float> bias_magnitudes(ProgramBuilder& builder, const TensorView& bias,
-                                   std::int64_t rows, float factor) {
-  std::vector<float> magnitudes(rows, builder.bounds(bias).magnitude());
-  if (builder.is_constant(bias) && bias.size() == rows && bias.rank() > 0 &&
-      bias.shape.back() == rows) {
-    std::copy_n(builder.values(bias).begin(), rows, magnitudes.begin());
-  }
-  for (float& magnitude : magnitudes) magnitude = std::fabs(magnitude * factor);
-  return magnitudes;
+  return builder.sum(
+      data, weights,
+      {.patches = row_patches(builder, data, data.shape.back()), .rows_first = false}, shape);
 }
 
 void gemm(Call& call) {
@@ -57,14 +45,7 @@ void gemm(Call& call) {
   if (weights_first) std::swap(data, weights);
   const float alpha = call.number("alpha", 1);
   const float beta = call.number("beta", 1);
-  SumInstruction sum{.is_rescaled = spread_of({&alpha, 1}).width() > 1};
-  if (call.has_input(2) && alpha != 0) {
-    const TensorView& bias = call.constant_input(2);
-    sum.bias_magnitudes =
-        bias_magnitudes(builder, weights_first ? reshaped(bias, {bias.size(), 1}) : bias,
-                        weights.shape[0], beta / alpha);
-  }
-  TensorView result = dense(builder, data, weights, std::move(sum));
+  TensorView result = dense(builder, data, weights);
   if (weights_first) result = swap_last_axes(builder, result);
   if (alpha != 1) result = builder.map(Op::Mul, result, alpha);
   if (call.has_input(2)) {
@@ -142,9 +123,7 @@ void convolution(Call& call) {
   const auto windows = read_windows(call, {weights.shape.begin() + 2, weights.shape.end()});
   SumInstruction sum{.patches = window_patches(builder, data.shape, windows, groups),
                      .groups = static_cast<int>(groups)};
-  if (call.has_input(2)) {
-    sum.bias_magnitudes = bias_magnitudes(builder, call.constant_input(2), weights.shape[0], 1);
-  }
+
   const TensorView result =
       builder.sum(data, weights, std::move(sum), windowed_shape(1, weights.shape[0], windows));
   call.give(call.has_input(2) ? builder.map(Op::Add, {result, along_axis(call.input(2), result, 1)})

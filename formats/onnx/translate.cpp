@@ -182,6 +182,7 @@ Translation translate(OnnxDocument document, const std::string& wanted) {
   }
   Translation result{.signature = {input, document.outputs, chosen}};
   result.graph = std::move(builder).finish(output.value, output.head);
+  result.graph.picks_from_softmax = output.picks_from_softmax;
   result.signature.input.shape = result.graph.input_shape;
   OnnxPort& port = result.signature.outputs[chosen];
   port.type = output.type;

@@ -3,6 +3,7 @@
 #include "formats/io/temporary.hpp"
 #include "formats/proof/terminal_monitor.hpp"
 #include "lib/property/compile.hpp"
+#include "lib/property/conclude.hpp"
 
 namespace bnn {
 
@@ -28,6 +29,9 @@ FormulaInfo recompile_cnf(const Circuit& circuit, const VariableMap& map,
   file.commit();
   if (map.formula.format == Format::Cnf && !map.formula.sha256.empty() &&
       info.sha256 != map.formula.sha256) {
+    if (map.legend.gap && map.legend.gap->kind == Reason::Kind::EveryReading) {
+      fail("the formula was written with --every-reading, so its refutation proves nothing");
+    }
     if (map.encoder_revision == kEncoderRevision) {
       fail("the map's query does not compile to the formula that it names; the map is damaged");
     }
@@ -52,17 +56,8 @@ void check_claim(const VariableMap& map, const std::filesystem::path& proof, Ans
   Scanner formula_text = Scanner::of_file(folder.path() / "formula.cnf");
   Scanner proof_text = Scanner::of_file(proof);
   const std::string summary = check_proof(formula_text, proof_text, options);
+  answer = conclude(query, circuit.legend, {.evidence = Evidence::Proof, .refuted = true}, answer);
   answer.source += "; its proof was checked (" + summary + ")";
-  if (!circuit.legend.incomplete_because.empty()) {
-    answer.verdict = cheaper ? Verdict::Sat : Verdict::Unknown;
-    answer.note = circuit.legend.incomplete_because;
-    return;
-  }
-  answer.checked = true;
-  if (!cheaper) return;
-  answer.verdict = Verdict::Optimum;
-  answer.lower_bound = answer.replay.cost;
-  answer.note.clear();  // it could only be a doubt about the optimum
 }
 
 }  // namespace bnn

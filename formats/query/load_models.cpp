@@ -124,7 +124,7 @@ void load_vnnlib(const Arguments& arguments, LoadedQuery& loaded) {
 LoadedQuery load_models(const Arguments& arguments, Property property) {
   LoadedQuery loaded;
   loaded.query.property = property;
-  loaded.knife_edges = read_choice(arguments, "knife-edge", KnifeEdges::Sums);
+  loaded.knife_edges = read_choice(arguments, "knife-edge", KnifeEdges::All);
   if (property == Property::Assertions) {
     load_vnnlib(arguments, loaded);
     return loaded;

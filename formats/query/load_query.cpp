@@ -13,6 +13,7 @@
 #include "formats/query/spec.hpp"
 #include "lib/base/error.hpp"
 #include "lib/property/saliency.hpp"
+#include "lib/property/witness.hpp"
 
 namespace bnn {
 
@@ -89,29 +90,33 @@ struct QuerySet::State {
   Images images;
   std::vector<ClassIndex> given_labels;
   std::vector<std::size_t> chosen;  // positions in `images`
-  std::optional<double> salient;
 
   bool keeps_labels() const {
     return common.query.property == Property::Robustness || is_universal();
   }
   bool is_universal() const { return common.query.property == Property::Universal; }
 
-  ClassIndex label_at(std::size_t position) const {
-    return given_labels.empty() ? predicted_class(*common.query.model, images.points[position])
-                                : given_labels[position];
+  Prediction label_at(std::size_t position) const {
+    return given_labels.empty() ? predict(*common.query.model, images.points[position])
+                                : Prediction{given_labels[position]};
   }
 
   void add_image(std::size_t position, LoadedQuery& loaded) const {
     loaded.query.images.push_back(images.points[position]);
     loaded.indices.push_back(images.indices[position]);
-    if (keeps_labels()) loaded.query.labels.push_back(label_at(position));
+    if (!keeps_labels()) return;
+    Query& query = loaded.query;
+    const Prediction kept = label_at(position);
+    if (!kept.rivals.empty())
+      query.rival_labels[static_cast<int>(query.labels.size())] = kept.rivals;
+    query.labels.push_back(kept.top);
   }
 
   // An image cannot be moved to the class that it has.
   void pass_over_target_class(const Arguments& arguments) {
     const ClassIndex target = *common.query.target;
     std::vector<std::size_t> others = chosen;
-    std::erase_if(others, [&](std::size_t position) { return label_at(position) == target; });
+    std::erase_if(others, [&](std::size_t position) { return label_at(position).top == target; });
     if (others.empty()) {
       fail("{}: class {} is the label that the input keeps; choose another class",
            arguments.place("target"), target.value);
@@ -141,8 +146,9 @@ QuerySet::QuerySet(const Arguments& arguments) : state_(std::make_unique<State>(
   read_settings(options, query);
   query.mask = read_mask_option(options, model.graph);
   query.excluded = read_excluded(options, model);
-  state_->salient = read_fraction(options, "salient");
+  common.salient = read_fraction(options, "salient");
   if (!options.has("image")) return;
+  common.image_name = std::filesystem::path(*options.text("image")).filename();
 
   state_->images = read_images(options, model.graph, model.domain);
   state_->chosen.resize(state_->images.points.size());
@@ -170,7 +176,7 @@ LoadedQuery QuerySet::at(std::size_t position) const {
     state_->add_image(state_->chosen[position], loaded);
   }
   std::vector<bool>& mask = loaded.query.mask;
-  if (state_->salient) mask = salient_mask(loaded.query, *state_->salient);
+  if (loaded.salient) mask = salient_mask(loaded.query, *loaded.salient);
   if (std::find(mask.begin(), mask.end(), false) == mask.end()) mask.clear();
   return loaded;
 }
@@ -186,10 +192,6 @@ LoadedQuery load_query(const Arguments& arguments) {
         queries.size());
   }
   return queries.at(0);
-}
-
-ClassIndex predicted_class(const Model& model, const Point& input) {
-  return top_class(run(model.graph, model.domain.to_floats(input)).logits, model.graph.head);
 }
 
 }  // namespace bnn

@@ -33,7 +33,4 @@ class QuerySet {
 // Fails when the arguments give several queries.
 LoadedQuery load_query(const Arguments& arguments);
 
-// The class that the float graph gives an input.
-ClassIndex predicted_class(const Model& model, const Point& input);
-
 }  // namespace bnn

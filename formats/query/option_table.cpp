@@ -132,7 +132,8 @@ const std::vector<QueryOption>& option_table() {
        kGlobal},
       {{"ties", "RULE", "first (default: the lowest index wins a tie) or violate"}, Single, kNamed},
       {{"knife-edge", "WHICH",
-        "the knife edges that may go either way: sums (default), all or none"},
+        "whose rounding counts: all (default: every runtime's), sums (only of inexact sums) or "
+        "none"},
        Single,
        kNamed | kVnnlib},
       {{"minimize", "",

@@ -7,6 +7,8 @@
 
 #include "formats/image/layout.hpp"
 #include "formats/map/json.hpp"
+#include "formats/map/names.hpp"
+#include "formats/report/scope.hpp"
 #include "formats/report/wording.hpp"
 
 namespace bnn {
@@ -22,8 +24,8 @@ std::pair<double, std::int64_t> scientific(const std::string& decimal) {
 }
 
 // Regions can be far larger than a double holds, so the exponent is kept apart.
-std::string fraction_text(const Answer::Tally& tally, int digits) {
-  const auto [count, count_exponent] = scientific(tally.count);
+std::string fraction_text(const Tally& tally, int digits) {
+  const auto [count, count_exponent] = scientific(count_text(tally));
   const auto [region, region_exponent] = scientific(tally.region_size);
   if (count == 0 || region == 0) return "0";
   const std::int64_t exponent = count_exponent - region_exponent;
@@ -95,15 +97,16 @@ std::string changes_text(const Query& query, const Replay& replay) {
   return text + '\n';
 }
 
-std::string_view evidence_text(const Answer& answer) {
-  if (answer.tally) return answer.checked ? "counted" : "the counter's claim, not checked";
-  if (answer.verdict == Verdict::Sat) return "the witness was replayed on the float graph";
-  if (answer.verdict == Verdict::Unsat) {
-    return answer.checked ? "proved" : "the solver's claim, not checked without a proof (--proof)";
-  }
-  return answer.checked ? "the witness was replayed on the float graph, and nothing is nearer"
-                        : "the witness was replayed on the float graph; that nothing is nearer "
-                          "is the solver's claim, not checked";
+std::string evidence_text(const Answer& answer) {
+  const std::string replayed = "the witness was replayed on the float graph";
+  if (answer.evidence == Evidence::Witness) return "witness: " + replayed;
+  const char* basis = answer.evidence == Evidence::Proof    ? "proved, by a checked proof"
+                      : answer.evidence == Evidence::Engine ? "decided here, with no proof checked"
+                      : answer.tally                        ? "the counter's claim, not checked"
+                                     : "the solver's claim, not checked without a proof (--proof)";
+  const bool is_optimum = answer.verdict == Verdict::Optimum;
+  return fmt::format("{}: {}{}", name_of(answer.evidence),
+                     is_optimum ? replayed + "; that nothing is nearer is " : "", basis);
 }
 
 std::string cost_text(const Query& query, const Answer& answer) {
@@ -118,11 +121,26 @@ std::string cost_text(const Query& query, const Answer& answer) {
   return text;
 }
 
-std::string tally_text(const Query& query, const Answer::Tally& tally) {
-  return fmt::format("count:    {}{} of {} {} (fraction {}){}\n", tally.exact ? "" : "about ",
-                     tally.count, tally.region_size,
-                     query.count == Count::Patterns ? "patterns" : "in the region",
-                     fraction_text(tally, 6), tally.exact ? "" : ", estimated " + tally.guarantee);
+std::string tally_text(const Query& query, const Answer& answer) {
+  const Tally& tally = answer.tally.value();
+  const std::string whole = fmt::format(
+      "of {} {}", tally.region_size, query.count == Count::Patterns ? "patterns" : "in the region");
+  if (count_text(tally).empty()) {
+    return fmt::format("count:    from {} to {} {}{}\n", tally.low, tally.high, whole,
+                       tally.guarantee.empty() ? "" : ", each estimated " + tally.guarantee);
+  }
+  return fmt::format("count:    {}{} {} (fraction {}){}\n", tally.is_exact() ? "" : "about ",
+                     count_text(tally), whole, fraction_text(tally, 6),
+                     tally.is_exact() ? "" : ", estimated " + tally.guarantee);
+}
+
+std::string candidate_json(const Query& query, const Witness& candidate) {
+  return json_array(candidate.points, [&](const Point& point) {
+    int input = 0;
+    return json_array(point, [&](InputValue value) {
+      return to_json(plain_value(query.model->domain, input++, value));
+    });
+  });
 }
 
 void add_witness_members(const Query& query, const Replay& replay, JsonMembers& members) {
@@ -156,17 +174,21 @@ ExitCode exit_code(Verdict verdict) {
   return verdict == Verdict::Optimum ? ExitCode::Optimum : ExitCode::Success;
 }
 
-std::string report_text(const Query& query, const Answer& answer) {
+std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
+  const Query& query = loaded.query;
   std::string text = fmt::format("verdict:  {}\nmeaning:  {}\n", name_of(answer.verdict),
-                                 claim_text(query, answer));
-  if (answer.verdict != Verdict::Unknown) {
+                                 meaning_text(query, answer));
+  if (answer.evidence != Evidence::None)
     text += fmt::format("evidence: {}\n", evidence_text(answer));
-  }
+  for (const auto& [title, line] : Scope(loaded).lines())
+    text += fmt::format("{:<10}{}\n", title + ":", line);
   if (!answer.source.empty()) text += fmt::format("source:   {}\n", answer.source);
-  if (!answer.note.empty()) text += fmt::format("note:     {}\n", answer.note);
-  if (answer.tally) text += tally_text(query, *answer.tally);
+  if (!answer.reasons.empty()) text += fmt::format("note:     {}\n", note_text(answer));
+  if (answer.tally) text += tally_text(query, answer);
   text += cost_text(query, answer);
-  if (!answer.witness) return text;
+  if (!answer.witness && (!answer.candidate || answer.tally)) return text;
+  if (!answer.witness)
+    text += "input:    the one in question follows; --json has its values as \"candidate\"\n";
   const Replay& replay = answer.replay;
   if (!replay.classes.empty()) text += fmt::format("classes:  {}\n", classes_text(query, replay));
   if (!has_integer_change(query, replay)) return text;
@@ -174,26 +196,51 @@ std::string report_text(const Query& query, const Answer& answer) {
          changes_text(query, replay);
 }
 
-std::string report_json(const Query& query, const Answer& answer, const ReportFields& extra) {
+std::string report_json(const LoadedQuery& loaded, const Answer& answer,
+                        const ReportFields& extra) {
+  const Query& query = loaded.query;
+  const Scope scope(loaded);
   JsonMembers members;
   for (const auto& [key, value] : extra) {
     members.emplace_back(key, std::visit([](const auto& held) { return to_json(held); }, value));
   }
-  members.insert(members.end(), {{"verdict", to_json(name_of(answer.verdict))},
-                                 {"checked", to_json(answer.checked)},
-                                 {"property", to_json(name_of(query.property))},
-                                 {"norm", to_json(name_of(query.norm))},
-                                 {"masked", to_json(!query.mask.empty())},
-                                 {"source", unless_empty(answer.source)},
-                                 {"note", unless_empty(answer.note)},
-                                 {"lower_bound", to_json(answer.lower_bound)}});
-  if (const std::optional<Answer::Tally>& tally = answer.tally) {
-    members.insert(members.end(), {{"count", to_json(tally->count)},
-                                   {"exact", to_json(tally->exact)},
+  members.insert(members.end(),
+                 {{"verdict", to_json(name_of(answer.verdict))},
+                  {"checked", to_json(answer.checked())},
+                  {"evidence", unless_empty(std::string(name_of(answer.evidence)))},
+                  {"claim", to_json(meaning_text(query, answer))},
+                  {"model_sha256", to_json(loaded.model.file.sha256)},
+                  {"other_sha256", loaded.other ? to_json(loaded.other->file.sha256) : ""},
+                  {"output", unless_empty(loaded.model.output)},
+                  {"image", unless_empty(loaded.image_name)},
+                  {"indices", loaded.indices.empty() ? "" : json_array(loaded.indices)},
+                  {"misclassified", scope.misclassified ? "true" : ""},
+                  {"label_doubt", !query.rival_labels.empty() ||
+                                          (scope.prediction && !scope.prediction->doubt.empty())
+                                      ? "true"
+                                      : ""},
+                  {"scaling", to_json(scope.scaling)},
+                  {"epsilon", to_json(scope.epsilon)},
+                  {"network_epsilon", to_json(scope.network_epsilon)},
+                  {"restriction", unless_empty(scope.restriction)},
+                  {"knife_edge", to_json(spelling::of(spelling::kKnifeEdges, loaded.knife_edges))},
+                  {"property", to_json(name_of(query.property))},
+                  {"norm", to_json(name_of(query.norm))},
+                  {"masked", to_json(!query.mask.empty())},
+                  {"source", unless_empty(answer.source)},
+                  {"note", unless_empty(note_text(answer))},
+                  {"lower_bound", to_json(answer.lower_bound)}});
+  if (const std::optional<Tally>& tally = answer.tally) {
+    const std::string count = count_text(*tally);
+    members.insert(members.end(), {{"count", unless_empty(count)},
+                                   {"exact", count.empty() ? "" : to_json(tally->is_exact())},
+                                   {"count_low", to_json(tally->low)},
+                                   {"count_high", to_json(tally->high)},
                                    {"guarantee", unless_empty(tally->guarantee)},
                                    {"region_size", to_json(tally->region_size)},
-                                   {"fraction", fraction_text(*tally, 15)}});
+                                   {"fraction", count.empty() ? "" : fraction_text(*tally, 15)}});
   }
+  if (answer.candidate) members.emplace_back("candidate", candidate_json(query, *answer.candidate));
   if (answer.witness) add_witness_members(query, answer.replay, members);
   return json_object(members) + '\n';
 }

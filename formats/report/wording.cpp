@@ -62,6 +62,56 @@ std::string_view name_of(Verdict verdict) { return spelling::of(spelling::kVerdi
 std::string_view name_of(Property property) { return spelling::of(spelling::kProperty, property); }
 std::string_view name_of(Norm norm) { return spelling::of(spelling::kNorm, norm); }
 
+std::string_view name_of(Evidence evidence) { return spelling::of(spelling::kEvidence, evidence); }
+
+std::string reason_text(const Reason& reason) {
+  const std::string& detail = reason.detail;
+  switch (reason.kind) {
+    case Reason::Kind::Grid:
+      return "the inputs are real numbers, and only a grid of them was searched";
+    case Reason::Kind::EveryReading:
+      return "no input was shown to be a witness in every runtime, given knife edges such as " +
+             detail;
+    case Reason::Kind::Shard:
+      return fmt::format("the formula holds only shard {} of the cubes", detail);
+    case Reason::Kind::EarlierEncoder:
+      return fmt::format(
+          "the formula is from encoder revision 1, which did not cover every runtime's rounding of "
+          "{}; compile it again",
+          detail);
+    case Reason::Kind::RoundingDecides:
+      return "whether the input found is a witness depends on the runtime: it lies on a knife edge "
+             "at " +
+             detail;
+    case Reason::Kind::CountsDiffer:
+      return "the count may differ between runtimes, given knife edges such as " + detail;
+    case Reason::Kind::TimeLimit:
+      return "time limit reached";
+    case Reason::Kind::Interrupted:
+      return "interrupted";
+    case Reason::Kind::Remark:
+      break;
+  }
+  return detail;
+}
+
+std::string note_text(const Answer& answer) {
+  std::string text;
+  for (const Reason& reason : answer.reasons)
+    text += (text.empty() ? "" : "; ") + reason_text(reason);
+  return text;
+}
+
+std::string count_text(const Tally& tally) { return tally.is_exact() ? tally.low : tally.estimate; }
+
+std::string meaning_text(const Query& query, const Answer& answer) {
+  const bool by_sign =
+      query.model->graph.logit_count == 1 && query.property != Property::Assertions;
+  return claim_text(query, answer) + (by_sign ? " The network has one output, so this is about its "
+                                                "sign alone: class 1 means a positive score."
+                                              : "");
+}
+
 std::string distance_text(Norm norm, std::int64_t cost) {
   if (norm == Norm::Infinity) return fmt::format("L-infinity distance {}", cost);
   return fmt::format("{}L{} distance {}", norm == Norm::Two ? "squared " : "", name_of(norm), cost);

@@ -21,7 +21,7 @@ CertificatePaths certificate_paths(const Arguments& arguments) {
   return {arguments.text("proof").value_or(""), arguments.text("archive").value_or("")};
 }
 
-void certify(const Arguments& arguments, const LoadedQuery& loaded, const Answer& answer,
+void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answer,
              const SolveOptions& options) {
   const auto start = std::chrono::steady_clock::now();
   ProgressBar bar("proving");
@@ -42,6 +42,9 @@ void certify(const Arguments& arguments, const LoadedQuery& loaded, const Answer
     const std::string remark =
         write_certificates(loaded, answer, certificate_paths(arguments), proving);
     bar.clear();
+    if (arguments.has("archive") && answer.evidence != Evidence::None &&
+        answer.evidence != Evidence::Witness)
+      answer.evidence = Evidence::Proof;
     if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
   } catch (const Error& error) {
     fail("the verdict is {}, but it has no certificate: {}", name_of(answer.verdict), error.what());

@@ -10,49 +10,79 @@
 #include "formats/io/csv.hpp"
 #include "formats/io/output.hpp"
 #include "formats/io/progress.hpp"
+#include "formats/map/names.hpp"
 #include "formats/report/report.hpp"
+#include "formats/report/scope.hpp"
+#include "formats/solve/data_set_summary.hpp"
 #include "formats/solve/numbered_witnesses.hpp"
 #include "lib/search/parallel.hpp"
 
 namespace bnn {
 namespace {
 
-constexpr std::int64_t kRowVersion = 1;
+constexpr std::int64_t kRowVersion = 2;
 
 struct ImageRow {
   std::string text;
-  Verdict verdict = Verdict::Unknown;
   bool correct = false;  // the network gives the image its label
 };
 
-std::string number_or_blank(std::optional<std::int64_t> number) {
-  return number ? std::to_string(*number) : "";
+template <typename Number>
+std::string number_or_blank(std::optional<Number> number) {
+  return number ? fmt::format("{}", *number) : "";
 }
 
 std::string row_header() {
-  return csv_line({"index", "label", "prediction", "verdict", "checked", "cost", "lower_bound",
-                   "count", "exact", "region_size", "source", "note", "version"});
+  return csv_line({"index",      "label",       "prediction",      "verdict",     "checked",
+                   "cost",       "lower_bound", "count",           "exact",       "region_size",
+                   "source",     "note",        "version",         "evidence",    "count_low",
+                   "count_high", "label_doubt", "model_sha256",    "image",       "scaling",
+                   "norm",       "epsilon",     "network_epsilon", "restriction", "knife_edge",
+                   "claim"});
 }
 
 ImageRow row_of(const LoadedQuery& loaded, const Answer& answer, bool as_json) {
   const Query& query = loaded.query;
   const std::int64_t index = loaded.indices.front();
-  const std::int64_t prediction = predicted_class(*query.model, query.images.front()).value;
+  const Scope scope(loaded);
+  const std::int64_t prediction = scope.prediction.value().top.value;
   std::optional<std::int64_t> label;
   if (!query.labels.empty()) label = query.labels.front().value;
-  ImageRow row{"", answer.verdict, label == prediction};
+  ImageRow row{"", !scope.misclassified};
   if (as_json) {
     ReportFields fields{{"version", kRowVersion}, {"index", index}, {"prediction", prediction}};
     if (label) fields.emplace_back("label", *label);
-    row.text = report_json(query, answer, fields);
+    row.text = report_json(loaded, answer, fields);
     return row;
   }
-  const Answer::Tally tally = answer.tally.value_or(Answer::Tally{});
-  row.text = csv_line({std::to_string(index), number_or_blank(label), std::to_string(prediction),
-                       std::string(name_of(answer.verdict)), fmt::format("{}", answer.checked),
-                       number_or_blank(answer.replay.cost), number_or_blank(answer.lower_bound),
-                       tally.count, answer.tally ? fmt::format("{}", tally.exact) : "",
-                       tally.region_size, answer.source, answer.note, std::to_string(kRowVersion)});
+  const Tally tally = answer.tally.value_or(Tally{});
+  const std::string count = answer.tally ? count_text(tally) : "";
+  row.text = csv_line({std::to_string(index),
+                       number_or_blank(label),
+                       std::to_string(prediction),
+                       std::string(name_of(answer.verdict)),
+                       fmt::format("{}", answer.checked()),
+                       answer.witness ? number_or_blank(answer.replay.cost) : "",
+                       number_or_blank(answer.lower_bound),
+                       count,
+                       count.empty() ? "" : fmt::format("{}", tally.is_exact()),
+                       tally.region_size,
+                       answer.source,
+                       note_text(answer),
+                       std::to_string(kRowVersion),
+                       std::string(name_of(answer.evidence)),
+                       tally.low,
+                       tally.high,
+                       scope.prediction->doubt,
+                       loaded.model.file.sha256,
+                       loaded.image_name,
+                       scope.scaling,
+                       std::string(name_of(query.norm)),
+                       number_or_blank(scope.epsilon),
+                       number_or_blank(scope.network_epsilon),
+                       scope.restriction,
+                       std::string(spelling::of(spelling::kKnifeEdges, loaded.knife_edges)),
+                       meaning_text(query, answer)});
   return row;
 }
 
@@ -61,15 +91,12 @@ class RowPrinter {
  public:
   explicit RowPrinter(std::size_t count) : count_(count), progress_("solving") {}
 
-  void add(std::size_t position, ImageRow row) {
+  void add(std::size_t position, ImageRow row, const Answer& answer) {
     const std::lock_guard lock(mutex_);
-    ++finished_;
-    ++verdicts_[row.verdict];
-    correct_ += row.correct ? 1 : 0;
-    certified_ += row.correct && row.verdict == Verdict::Unsat ? 1 : 0;
+    summary_.add(answer, row.correct);
     waiting_.emplace(position, std::move(row.text));
     while (waiting_.contains(printed_)) print_first();
-    progress_.show(static_cast<double>(finished_) / static_cast<double>(count_));
+    progress_.show(static_cast<double>(summary_.size()) / static_cast<double>(count_));
   }
 
   // After an interrupt, some rows may still wait for one that never started.
@@ -78,24 +105,7 @@ class RowPrinter {
     progress_.clear();
   }
 
-  std::string summary(const Query& query, bool has_given_labels) {
-    std::string text = fmt::format("images:             {}\n", finished_);
-    if (finished_ < count_) text += fmt::format("not started:        {}\n", count_ - finished_);
-    const auto add_share = [&](std::string_view title, std::size_t part, std::string_view remark) {
-      const double percent = 100.0 * part / std::max<std::size_t>(finished_, 1);
-      text += fmt::format("{:<20}{:.2f}% ({}){}\n", title, percent, part, remark);
-    };
-    if (query.property == Property::Robustness) {
-      add_share("clean accuracy:", correct_,
-                has_given_labels ? "" : ", against the network's own classes; see --labels");
-      add_share("certified accuracy:", certified_, query.target ? ", against the target only" : "");
-    } else {
-      add_share("without a witness:", verdicts_[Verdict::Unsat], "");
-    }
-    add_share("with a witness:", verdicts_[Verdict::Sat] + verdicts_[Verdict::Optimum], "");
-    add_share("undecided:", verdicts_[Verdict::Unknown], "");
-    return text;
-  }
+  const DataSetSummary& summary() const { return summary_; }
 
  private:
   void print_first() {
@@ -109,8 +119,8 @@ class RowPrinter {
   std::size_t count_;
   ProgressBar progress_;
   std::map<std::size_t, std::string> waiting_;
-  std::map<Verdict, std::size_t> verdicts_;
-  std::size_t printed_ = 0, finished_ = 0, correct_ = 0, certified_ = 0;
+  DataSetSummary summary_;
+  std::size_t printed_ = 0;
 };
 
 }  // namespace
@@ -135,11 +145,12 @@ void solve_data_set(const Arguments& arguments, const QuerySet& queries, SolveOp
     const Answer answer = solve(loaded.query, options);
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));
-    printer.add(task.index, row_of(loaded, answer, as_json));
+    printer.add(task.index, row_of(loaded, answer, as_json), answer);
     return false;
   });
   printer.finish();
-  fmt::print(stderr, "{}", printer.summary(first.query, queries.has_given_labels()));
+  fmt::print(stderr, "{}",
+             printer.summary().text(first, positions.size(), queries.has_given_labels()));
 }
 
 }  // namespace bnn

@@ -74,7 +74,7 @@ Finding run_external_solver(const std::string& command, const Circuit& circuit, 
   }
   Scanner scanner = Scanner::of_bytes("the output of " + name, result.output);
   const SolverOutput output = ended_well ? read_solver_output(scanner) : SolverOutput();
-  Finding finding{.kind = Finding::Kind::Refuted, .source = name, .checked = false};
+  Finding finding{.kind = Finding::Kind::Refuted, .source = name, .evidence = Evidence::Claim};
   if (output.model) {
     finding.kind = Finding::Kind::Found;
     finding.assignment = assignment_of(output, formula->variables);

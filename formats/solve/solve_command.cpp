@@ -53,10 +53,10 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
   refuse("result", !asserted, "it needs a VNN-LIB query");
 }
 
-void print_answer(const Arguments& arguments, const Query& query, const Answer& answer,
+void print_answer(const Arguments& arguments, const LoadedQuery& loaded, const Answer& answer,
                   const ReportFields& fields = {}) {
-  write_file(
-      "-", arguments.has("json") ? report_json(query, answer, fields) : report_text(query, answer));
+  write_file("-", arguments.has("json") ? report_json(loaded, answer, fields)
+                                        : report_text(loaded, answer));
 }
 
 std::int64_t least_cost_apart(const Arguments& arguments, const Query& query) {
@@ -85,20 +85,22 @@ ExitCode list_to_files(const Arguments& arguments, const LoadedQuery& loaded,
     Answer shown = answer;
     if (count > 1) {
       shown.verdict = Verdict::Sat;
+      shown.evidence = Evidence::Witness;
       shown.lower_bound.reset();
     }
-    print_answer(arguments, query, shown, {{"witness", count}});
+    print_answer(arguments, loaded, shown, {{"witness", count}});
   };
   const Answer last =
       list_witnesses(query, most, least_cost_apart(arguments, query), options, show);
   progress.clear();
   if (count == 0) {
-    print_answer(arguments, query, last);
+    print_answer(arguments, loaded, last);
     return exit_code(last.verdict);
   }
   if (count < most) {
-    fmt::print(stderr, "found {} of {} witnesses: {}\n", count, most,
-               last.verdict == Verdict::Unsat ? "no other is far enough from these" : last.note);
+    fmt::print(
+        stderr, "found {} of {} witnesses: {}\n", count, most,
+        last.verdict == Verdict::Unsat ? "no other is far enough from these" : note_text(last));
   }
   return ExitCode::Witness;
 }
@@ -123,7 +125,7 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   if (!result_path.empty()) result_file.emplace(result_path);
 
   const Clock::time_point start = Clock::now();
-  const Answer answer = solve(query, options);
+  Answer answer = solve(query, options);
   progress.clear();
   if (options.time_limit) *options.time_limit -= seconds_since(start);
   certify(arguments, loaded, answer, options);
@@ -133,7 +135,7 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
     result_file->write(vnncomp_result(loaded, answer, timed_out));
     result_file->commit();
   }
-  print_answer(arguments, query, answer);
+  print_answer(arguments, loaded, answer);
   return exit_code(answer.verdict);
 }
 

@@ -87,11 +87,25 @@ Value Builder::add_choice(Choice choice) {
   return value;
 }
 
-Lit Builder::add_edge(std::string neuron, Lit may, Lit must) {
-  if (may == must) return must;
+Lit Builder::add_edge(std::string neuron, Truth truth, Fingerprint identity) {
+  const auto [must, may] = truth;
+  if (truth.is_sharp()) return must;
+  const auto [entry, is_new] = edges_.try_emplace({must, may, identity});
+  if (!is_new) return entry->second;
   const Var variable = new_variable();
   circuit_.legend.edges.push_back({std::move(neuron), variable, may, must});
-  return at_least({{must, 2}, {may, 1}, {Lit(variable), 1}}, 2);
+  return entry->second = at_least({{must, 2}, {may, 1}, {Lit(variable), 1}}, 2);
+}
+
+Truth Builder::at_least_of(const std::vector<Truth>& parts, std::int64_t count) {
+  std::vector<Term> musts, mays;
+  for (const Truth& part : parts) {
+    musts.push_back({part.must, 1});
+    mays.push_back({part.may, 1});
+  }
+  if (musts == mays) return Truth::of(at_least(std::move(musts), count));
+  const Lit must = at_least(std::move(musts), count);
+  return {must, at_least(std::move(mays), count)};
 }
 
 Lit Builder::unfolded(Lit lit) {

@@ -2,6 +2,7 @@
 // says the same as an earlier one is that one.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include "lib/circuit/circuit.hpp"
 #include "lib/circuit/linear_sum.hpp"
 #include "lib/circuit/sums.hpp"
+#include "lib/circuit/truth.hpp"
 
 namespace bnn {
 
@@ -28,8 +30,9 @@ class Builder {
 
   // Gives the choice its variables, one per mark.
   Value add_choice(Choice choice);
-  // Holds when `must` does, and at will when only `may` does.
-  Lit add_edge(std::string neuron, Lit may, Lit must);
+  // Holds when `must` does, and at will when only `may` does. Equal arithmetic on equal values
+  // rounds alike, so edges with one `identity` share their variable.
+  Lit add_edge(std::string neuron, Truth truth, Fingerprint identity);
   // A variable that equals the literal, where that is a constant and folding is off.
   Lit unfolded(Lit lit);
 
@@ -42,6 +45,10 @@ class Builder {
   Lit at_least(Sums& sums, int row, std::int64_t bound);
   Lit all(const std::vector<Lit>& lits);
   Lit any(const std::vector<Lit>& lits);
+  Lit xor_gate(Lit a, Lit b) { return any({all({a, ~b}), all({~a, b})}); }
+  Truth at_least_of(const std::vector<Truth>& parts, std::int64_t count);
+  Truth all_of(const std::vector<Truth>& parts) { return at_least_of(parts, std::ssize(parts)); }
+  Truth any_of(const std::vector<Truth>& parts) { return at_least_of(parts, 1); }
 
  private:
   struct GatePlace {
@@ -65,6 +72,7 @@ class Builder {
   std::vector<FreeVariable> free_variables_;
   std::optional<std::int64_t> most_changes_;
   std::unordered_multimap<std::uint64_t, GatePlace> gates_by_hash_;
+  std::map<std::tuple<Lit, Lit, Fingerprint>, Lit> edges_;
   LinearSum asked_, known_;
 };
 

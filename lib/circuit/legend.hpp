@@ -8,6 +8,7 @@
 
 #include "lib/base/types.hpp"
 #include "lib/circuit/literal.hpp"
+#include "lib/circuit/reason.hpp"
 
 namespace bnn {
 
@@ -84,10 +85,10 @@ struct Legend {
   std::vector<Edge> edges;
   std::vector<NeuronLabel> neurons;
   std::vector<OutputLabel> outputs;
-  // Why an unsatisfiable circuit proves nothing (a grid, say); empty when it proves the property.
-  std::string incomplete_because;
-  // A knife edge that is in reach but was read exactly; empty when there is none.
-  std::string exact_edge;
+  // Why an unsatisfiable circuit proves nothing about the query.
+  std::optional<Reason> gap;
+  // A knife edge in reach, which makes the circuit hold more, or with a gap less, than one reading.
+  std::string knife_edge;
 };
 
 // Calls visit(a, b) for each clause "a or b" that keeps an Order choice in a state.

@@ -16,6 +16,7 @@ struct Value {
   bool ladder = true;  // each term implies the one before it
 
   static Value constant(std::int64_t number) { return {number, {}, {number, number}}; }
+  bool operator==(const Value&) const = default;
 };
 
 // Weighted sums of one list of values, which become a block once a gate needs them.

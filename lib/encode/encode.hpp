@@ -11,7 +11,7 @@ namespace bnn {
 enum class Encoding { Auto, Adder, Sequential, Totalizer, Sorter };
 
 // Rises whenever the same query gives other clauses.
-inline constexpr int kEncoderRevision = 1;
+inline constexpr int kEncoderRevision = 2;
 
 class ClauseSink {
  public:

@@ -265,11 +265,11 @@ Graph ProgramBuilder::finish(const TensorView& logits, Head head) && {
     head = Head::Sigmoid;
   }
   drop_unneeded();
-  const bool names_class = head == Head::FirstTopClass || head == Head::LastTopClass;
+
   return {.input_shape = input_shape_,
           .input_count = element_count(input_shape_),
           .logit_count = logits.size(),
-          .output_count = names_class ? 1 : logits.size(),
+          .output_count = names_class(head) ? 1 : logits.size(),
           .head = head,
           .program = std::make_shared<const Program>(std::move(program_))};
 }

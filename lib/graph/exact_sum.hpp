@@ -50,4 +50,10 @@ struct Spread {
 
 Spread spread_of(std::span<const float> values);
 
+// 0 for a value that is no float32.
+inline double grain_of(double value) {
+  const auto single = static_cast<float>(value);
+  return single == value ? spread_of({&single, 1}).grain : 0;
+}
+
 }  // namespace bnn

@@ -20,7 +20,7 @@ std::vector<float> apply_head(std::vector<float> logits, Head head) {
   if (head == Head::Softmax || head == Head::LogSoftmax) {
     return softmax(std::move(logits), head == Head::LogSoftmax);
   }
-  if (head == Head::FirstTopClass || head == Head::LastTopClass) {
+  if (names_class(head)) {
     return {static_cast<float>(top_class(logits, head).value)};
   }
   if (head == Head::Sigmoid) {

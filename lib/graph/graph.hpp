@@ -25,8 +25,13 @@ struct Graph {
   int logit_count = 0;
   int output_count = 0;
   Head head = Head::Logits;
+  bool picks_from_softmax = false;  // its ArgMax or TopK reads a Softmax, which can make ties
   std::shared_ptr<const Program> program;
 };
+
+inline bool names_class(Head head) {
+  return head == Head::FirstTopClass || head == Head::LastTopClass;
+}
 
 Inference run(const Graph& graph, std::span<const float> input);
 

@@ -61,9 +61,7 @@ struct SumInstruction {
   int rows = 0;
   int groups = 1;
   bool rows_first = true;  // the output is [row][patch in group]; else [patch][row in group]
-  // A later Map adds the bias and applies Gemm's factor, but a runtime may do so while it sums.
-  std::vector<float> bias_magnitudes;  // per row; empty without a bias
-  bool is_rescaled = false;
+
   Spread weights;         // of all rows
   double widest_row = 0;  // the largest Spread::width of a row
 

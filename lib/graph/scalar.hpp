@@ -11,7 +11,7 @@ namespace bnn {
 // Truth values are 0 and 1.
 enum class Op : std::uint8_t {
   Add,
-  Shift,  // a + b, where both come from a batch norm's folded parameters of magnitude c
+  Shift,  // a + b, ending a batch norm; c is the size of what its formulas round differently
   Sub,
   Mul,
   Div,

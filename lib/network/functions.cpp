@@ -1,6 +1,7 @@
 #include "lib/network/functions.hpp"
 
 #include "lib/base/error.hpp"
+#include "lib/graph/exact_sum.hpp"
 
 namespace bnn {
 namespace {
@@ -18,13 +19,14 @@ Trend times(Trend trend, Range factor) {
 
 Functions::Functions() {
   terms_.number({kVariableCode});
-  facts_.push_back({kAllFloats, {.rises = true}});
+  facts_.push_back({.bounds = kAllFloats, .trend = {.rises = true}, .slope = 1});
   constant(0);
 }
 
 FunctionId Functions::constant(float value) {
   const FunctionId id = terms_.number({kConstantCode, {std::bit_cast<std::int32_t>(value + 0.0F)}});
-  if (id == facts_.size()) facts_.push_back({{value, value}});
+  if (id == facts_.size())
+    facts_.push_back({.bounds = {value, value}, .spelling = Fingerprint().add(value)});
   return id;
 }
 
@@ -54,7 +56,36 @@ Functions::Facts Functions::derive_facts(FunctionId id) const {
   }
   if (const StraightThrough through = straight_through(id)) facts.trend = trend(through.step);
   if (facts.bounds.is_point()) facts.trend = {};
+  facts.spelling.add(terms_[id].code).add(spelling(a)).add(spelling(b)).add(spelling(c));
+  derive_folding(id, facts);
   return facts;
+}
+
+void Functions::derive_folding(FunctionId id, Facts& facts) const {
+  Folding& all = facts.folding;
+  const auto include = [&](const Folding& more) {
+    all = {std::max(all.rescalings, more.rescalings), std::max(all.width, more.width),
+           std::min(all.least_bias, more.least_bias), std::max(all.most_bias, more.most_bias),
+           std::min(all.bias_grain, more.bias_grain)};
+  };
+  for (const FunctionId operand : operands(id)) include(folding(operand));
+  const auto [a, b, c] = operands(id);
+  const Facts& line = facts_[is_constant(a) ? b : a];
+  if (op(id) > Op::Div || line.slope == 0 || is_constant(a) == is_constant(b)) return;
+  const float number = value(is_constant(a) ? a : b);
+  if (op(id) == Op::Mul || op(id) == Op::Div) {
+    if (number == 0 || (op(id) == Op::Div && is_constant(a))) return;
+    facts.slope = op(id) == Op::Mul ? line.slope * number : line.slope / number;
+    facts.bias = line.bias;
+    all.rescalings += spread_of({&number, 1}).width() > 1 ? 1 : 0;
+    all.width = std::max(all.width, std::fabs(facts.slope) / grain_of(facts.slope));
+    return;
+  }
+  // Another formula gives this batch norm another scale, however round ours is.
+  if (op(id) == Op::Shift && c != kZero) all.width = kInfinity;
+  facts.slope = op(id) == Op::Sub && is_constant(a) ? -line.slope : line.slope;
+  facts.bias = line.bias + (op(id) == Op::Sub ? -number : number) / line.slope;
+  include({0, 1, facts.bias, facts.bias, grain_of(facts.bias)});
 }
 
 Trend Functions::derive_trend(FunctionId id) const {

@@ -2,6 +2,7 @@
 // number, so the cells of one channel are analysed once.
 #pragma once
 
+#include "lib/base/fingerprint.hpp"
 #include "lib/graph/scalar.hpp"
 #include "lib/network/numbering.hpp"
 
@@ -10,6 +11,15 @@ namespace bnn {
 using FunctionId = std::int32_t;
 
 inline constexpr int kDeepestFunction = 1024;
+
+// What a runtime may move from a function into the sum that it follows: constant factors go into
+// the weights, and constant terms into a bias. All is in units of that sum.
+struct Folding {
+  int rescalings = 0;  // by other factors than powers of two
+  double width = 1;    // the largest odd part of their products; infinite once they are rounded
+  double least_bias = 0, most_bias = 0;
+  double bias_grain = kInfinity;
+};
 
 class Functions {
  public:
@@ -40,6 +50,10 @@ class Functions {
   };
   Trend trend(FunctionId id) const { return facts_[id].trend; }
 
+  const Folding& folding(FunctionId id) const { return facts_[id].folding; }
+  // Equal for equal spellings, also between models.
+  Fingerprint spelling(FunctionId id) const { return facts_[id].spelling; }
+
   // Training code passes gradients by a step as x + (step - x) or (step + x) - x. The result is
   // the step, but for rounding.
   struct StraightThrough {
@@ -67,10 +81,14 @@ class Functions {
     Trend trend;
     bool has_step = false;
     int depth = 0;
+    Fingerprint spelling;
+    double slope = 0, bias = 0;  // it is slope * (x + bias); the slope is 0 if it is no such thing
+    Folding folding;
   };
 
   Facts derive_facts(FunctionId id) const;
   Trend derive_trend(FunctionId id) const;
+  void derive_folding(FunctionId id, Facts& facts) const;
 
   Numbering<Term> terms_;
   std::vector<Facts> facts_;

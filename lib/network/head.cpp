@@ -60,6 +60,7 @@ struct Logit {
   std::span<const std::int16_t> row;
   SumScale scale;
   FunctionId function = Functions::kVariable;
+  Fingerprint spelling;
 };
 
 Logit unit_logit(const Feed& feed, int index) {
@@ -118,8 +119,10 @@ class HeadMaker {
     }
     Transfer transfer(lowering_.functions, logit.function, lowering_.effort);
     const bool widens = lowering_.knife_edges == KnifeEdges::All;
-    Table table =
-        tabulate(transfer, logit.scale.axis(), widens ? Widen::Everything : Widen::Nothing);
+    const Axis axis =
+        logit.scale.axis(lowering_.functions.folding(logit.function), lowering_.knife_edges);
+    Table table = tabulate(transfer, axis, widens ? Widen::Everything : Widen::Nothing);
+    table.score.spelling = logit.spelling;
     lowering_.network.scores.push_back(std::move(table.score));
     return table.negated;
   }
@@ -153,12 +156,15 @@ void add_head(Lowering& lowering, std::span<const Element> logits) {
   for (const Element& logit : logits) {
     std::optional<IntegerSum>& sum = lowering.stages[logit.stage].sum;
     if (!sum) {
-      maker.add(unit_logit(feed, next_other++));
+      Logit unit = unit_logit(feed, next_other++);
+      unit.spelling = sum_spelling(lowering, logit, unit.scale);
+      maker.add(unit);
       continue;
     }
     const auto position = sum->position(logit.index);
-    maker.add({sum->layer().patch(position.patch), sum->layer().weights->row(position.row),
-               sum->scale(sum->scale_number(position)), logit.function});
+    const SumScale scale = sum->scale(sum->scale_number(position));
+    maker.add({sum->layer().patch(position.patch), sum->layer().weights->row(position.row), scale,
+               logit.function, sum_spelling(lowering, logit, scale)});
   }
   std::move(maker).finish();
 }

@@ -1,8 +1,5 @@
 // Two things keep a float sum from being a function of its integer sum. The fits of weights and
-// levels may miss; that error holds for the interpreter too. And a runtime rounds its products and
-// partial sums in an order of its own, unless they are all exact. With n terms of total magnitude
-// M and result S, no partial sum exceeds (M + |S|) / 2, and each of n additions errs by at most
-// 2^-24 of that (Higham, Accuracy and Stability of Numerical Algorithms, section 4.2).
+// levels may miss, which is measured here and holds for the interpreter too. And a runtime rounds.
 #include "lib/network/integer_sum.hpp"
 
 #include <map>
@@ -12,8 +9,6 @@
 
 namespace bnn {
 namespace {
-
-constexpr double kRoundoff = 0x1p-24;
 
 struct WeightTotals {
   std::int64_t positive = 0;
@@ -42,52 +37,21 @@ WeightTotals total_weights(std::span<const std::int16_t> weights, int largest) {
 
 double product_error(double a, double b) { return std::fabs(std::fma(a, b, -(a * b))); }
 
-double grain_of(double value) {
-  const auto single = static_cast<float>(value);
-  return single == value ? spread_of({&single, 1}).grain : 0;
-}
-
-// The nonzero products of one sum.
-struct Terms {
-  std::int64_t count = 0;
-  double magnitude = 0;
-  double grain = kInfinity;
-
-  bool are_exact() const { return magnitude <= grain / kRoundoff && grain >= 0x1p-126; }
-};
-
-void add_rounding(SumScale& scale, const Terms& terms, double bias, bool is_rescaled,
-                  KnifeEdges knife_edges) {
-  if (knife_edges == KnifeEdges::None || terms.count == 0) return;
-  const Terms biased{terms.count + 1, terms.magnitude + bias,
-                     std::min(terms.grain, grain_of(bias))};
-  if (terms.are_exact() && !is_rescaled) {
-    // Only the bias has low bits to lose, and it loses each of them once.
-    if (knife_edges == KnifeEdges::All && !biased.are_exact()) {
-      scale.error += 4 * kRoundoff * biased.magnitude;
-    }
-    return;
-  }
-  const double growth = biased.count * kRoundoff / (1 - biased.count * kRoundoff);
-  scale.relative_error = growth / 2;
-  scale.error = scale.error * (1 + growth) + growth * (terms.magnitude / 2 + bias) +
-                3 * kRoundoff * biased.magnitude + biased.count * 0x1p-125;
-}
-
 }  // namespace
 
-Axis SumScale::axis() const {
+Axis SumScale::axis(const Folding& folding, KnifeEdges knife_edges) const {
   const auto at = [*this](std::int64_t integer) {
     ExactSum sum = offset;
     sum.add_product(step, integer);
     return sum;
   };
   Axis axis{reach, stride, [at](std::int64_t integer) { return at(integer).rounded(); }};
-  if (error == 0) return axis;
-  axis.possible = [at, *this](std::int64_t integer) {
+  const SumRounding rounding(terms, error, folding, knife_edges);
+  if (rounding.is_none()) return axis;
+  axis.possible = [at, rounding](std::int64_t integer) {
     ExactSum low = at(integer);
     ExactSum high = low;
-    const double bound = error + relative_error * std::fabs(low.high);
+    const double bound = rounding.bound_at(low.high);
     low.add(-bound);
     high.add(bound);
     return Range{low.rounded(), high.rounded()};
@@ -95,12 +59,8 @@ Axis SumScale::axis() const {
   return axis;
 }
 
-IntegerSum::IntegerSum(const SumInstruction& sum, FittedWeights weights, Feed feed,
-                       KnifeEdges knife_edges)
-    : sum_(&sum),
-      rows_(std::move(weights.rows)),
-      feed_(std::move(feed)),
-      knife_edges_(knife_edges) {
+IntegerSum::IntegerSum(const SumInstruction& sum, FittedWeights weights, Feed feed)
+    : sum_(&sum), rows_(std::move(weights.rows)), feed_(std::move(feed)) {
   constexpr int kLargestFanIn = 1 << 22;
   const int fan_in = sum.patches.fan_in;
   if (fan_in > kLargestFanIn) fail("it sums {} terms; the limit is {}", fan_in, kLargestFanIn);
@@ -136,7 +96,7 @@ SumScale IntegerSum::measure(const std::vector<Run>& runs, int row) const {
   const RowScale& fit = rows_[row];
   const auto weights = layer_.weights->row(row);
   SumScale scale{.stride = 0, .step = fit.scale * feed_.quantum};
-  Terms terms;
+  SumTerms& terms = scale.terms;
   int start = 0;
   for (const Run& run : runs) {
     const Signal& signal = feed_.signals[run.kind];
@@ -157,6 +117,8 @@ SumScale IntegerSum::measure(const std::vector<Run>& runs, int row) const {
     if (signal.magnitude == 0) continue;
     terms.count += totals.count;
     terms.magnitude += (fit.scale * weight + fit.miss * totals.count) * signal.magnitude;
+    terms.largest =
+        std::max(terms.largest, (fit.scale * fit.largest + fit.miss) * signal.magnitude);
     terms.grain = std::min(terms.grain, signal.grain);
   }
   if (!(terms.magnitude < 0x1p126)) fail("its sum can overflow float32");
@@ -167,8 +129,7 @@ SumScale IntegerSum::measure(const std::vector<Run>& runs, int row) const {
   // Past this spread, ExactSum itself rounds.
   if (scale.error > 0 || terms.magnitude > 0x1p70 * terms.grain)
     scale.error += 0x1p-48 * terms.magnitude;
-  const double bias = sum_->bias_magnitudes.empty() ? 0 : sum_->bias_magnitudes[row];
-  add_rounding(scale, terms, bias, sum_->is_rescaled, knife_edges_);
+
   return scale;
 }
 

@@ -6,6 +6,7 @@
 #include "lib/graph/program.hpp"
 #include "lib/network/fit.hpp"
 #include "lib/network/model.hpp"
+#include "lib/network/rounding.hpp"
 #include "lib/network/stairs.hpp"
 
 namespace bnn {
@@ -34,15 +35,15 @@ struct SumScale {
   std::int64_t stride = 1;
   double step = 1;
   ExactSum offset;
-  double error = 0;
-  double relative_error = 0;
+  double error = 0;  // of the fit
+  SumTerms terms;
 
-  Axis axis() const;
+  Axis axis(const Folding& folding, KnifeEdges knife_edges) const;
 };
 
 class IntegerSum {
  public:
-  IntegerSum(const SumInstruction& sum, FittedWeights weights, Feed feed, KnifeEdges knife_edges);
+  IntegerSum(const SumInstruction& sum, FittedWeights weights, Feed feed);
 
   // Its patches and weights, with no neurons yet.
   const Layer& layer() const { return layer_; }
@@ -66,7 +67,7 @@ class IntegerSum {
   const SumInstruction* sum_;
   std::vector<RowScale> rows_;
   Feed feed_;
-  KnifeEdges knife_edges_;
+
   Layer layer_;
   std::vector<std::vector<Run>> patterns_;
   std::vector<int> pattern_of_patch_;

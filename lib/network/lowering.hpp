@@ -32,6 +32,14 @@ struct Lowering {
   Network network;
 };
 
+// Tells apart whatever a runtime might round differently.
+inline Fingerprint sum_spelling(const Lowering& lowering, const Element& element,
+                                const SumScale& scale) {
+  Fingerprint spelling = lowering.functions.spelling(element.function);
+  for (const char letter : lowering.stages[element.stage].origin.kind) spelling.add(letter);
+  return spelling.add(scale);
+}
+
 // Adds the layers that compute `elements`, and gives their integer form.
 Feed add_units(Lowering& lowering, std::span<const Element> elements);
 

@@ -112,8 +112,7 @@ class SymbolicRun {
     const Tensor& weights = program_.tensors[instruction.operands[1].tensor];
     FittedWeights fitted = fit_weights(weights.values, sum.rows, weights.is_quantized);
     Feed feed = add_units(lowering_, elements(instruction.operands[0].tensor));
-    return add_stage({instruction.origin,
-                      IntegerSum(sum, std::move(fitted), std::move(feed), lowering_.knife_edges)},
+    return add_stage({instruction.origin, IntegerSum(sum, std::move(fitted), std::move(feed))},
                      output_size(instruction));
   }
 

@@ -6,7 +6,8 @@
 
 namespace bnn {
 
-// Which knife edges may go either way.
+// Which readings count: those of every faithful runtime, those that differ only in the order of
+// an inexact sum, or the interpreter's alone.
 enum class KnifeEdges { None, Sums, All };
 
 // A graph with its integer form on one input domain.
@@ -17,9 +18,14 @@ struct Model {
 
   // A single output stands for two classes: class 1 when it is positive, else class 0.
   int class_count() const { return std::max(graph.logit_count, 2); }
+  // Nothing for the class whose score is the constant 0.
+  std::optional<int> logit_of(ClassIndex chosen) const {
+    if (graph.logit_count > 1) return chosen.value;
+    return chosen.value == 1 ? std::optional(0) : std::nullopt;
+  }
 };
 
 // Refuses, naming the node, what has no exact integer form.
-Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges = KnifeEdges::Sums);
+Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges = KnifeEdges::All);
 
 }  // namespace bnn

@@ -3,70 +3,17 @@
 #include <limits>
 
 #include "lib/base/error.hpp"
+#include "lib/network/patch_sums.hpp"
 
 namespace bnn {
 namespace {
 
 using UnitValues = std::vector<std::int64_t>;
 
-template <typename Sum, typename Number>
-Sum weighted_sum(std::span<const std::int16_t> weights, const std::vector<Number>& values) {
-  Sum sum = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) sum += Sum{weights[i]} * values[i];
-  return sum;
-}
-
-// The sums of a layer's neurons. Small values take 16-bit products, which vectorize well.
-class PatchSums {
- public:
-  PatchSums(const Layer& layer, const UnitValues& units)
-      : layer_(layer), units_(units), wide_(layer.fan_in), narrow_(layer.fan_in) {}
-
-  std::int64_t of(const Neuron& neuron) {
-    if (neuron.patch != patch_) load(neuron.patch);
-    const auto weights = layer_.weights->row(neuron.row);
-    return is_narrow_ ? weighted_sum<std::int32_t>(weights, narrow_)
-                      : weighted_sum<std::int64_t>(weights, wide_);
-  }
-
- private:
-  void load(int patch) {
-    patch_ = patch;
-    std::int64_t total = 0;
-    std::int64_t bits = 0;
-    const auto cells = layer_.patch(patch);
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::int64_t value = cells[i] == kPadding ? 0 : units_[cells[i]];
-      wide_[i] = value;
-      narrow_[i] = static_cast<std::int16_t>(value);
-      total += std::abs(value);
-      bits |= std::abs(value);
-    }
-    is_narrow_ = bits <= std::numeric_limits<std::int16_t>::max() &&
-                 total <= std::numeric_limits<std::int32_t>::max() / kLargestWeight;
-  }
-
-  const Layer& layer_;
-  const UnitValues& units_;
-  int patch_ = -1;
-  UnitValues wide_;
-  std::vector<std::int16_t> narrow_;
-  bool is_narrow_ = false;
-};
-
 std::int64_t activate(const Activation& activation, std::int64_t sum) {
   std::int64_t value = activation.base;
   for (const Step& step : activation.steps) value += step.rise & -std::int32_t{sum >= step.from};
   return value;
-}
-
-std::int64_t pool(const Layer& layer, const Neuron& neuron, const UnitValues& units) {
-  const int sign = layer.kind == Layer::Kind::Maximum ? 1 : -1;
-  std::int64_t best = std::numeric_limits<std::int64_t>::min();
-  for (const Unit unit : layer.patch(neuron.patch)) {
-    if (unit != kPadding) best = std::max(best, sign * units[unit]);
-  }
-  return sign * best;
 }
 
 void evaluate_layer(const Layer& layer, UnitValues& units) {
@@ -82,11 +29,30 @@ void evaluate_layer(const Layer& layer, UnitValues& units) {
           activate(layer.activations[neuron.activation], units[layer.patches[neuron.patch]]);
     }
   } else {
-    for (const Neuron& neuron : layer.neurons) *result++ = pool(layer, neuron, units);
+    for (const Neuron& neuron : layer.neurons) *result++ = pooled_value(layer, neuron, units);
   }
 }
 
 }  // namespace
+
+std::int64_t pooled_value(const Layer& layer, const Neuron& neuron, const UnitValues& units) {
+  const int sign = layer.kind == Layer::Kind::Maximum ? 1 : -1;
+  std::int64_t best = std::numeric_limits<std::int64_t>::min();
+  for (const Unit unit : layer.patch(neuron.patch)) {
+    if (unit != kPadding) best = std::max(best, sign * units[unit]);
+  }
+  return sign * best;
+}
+
+std::string neuron_name(const Layer& layer, int neuron) {
+  return fmt::format("neuron {} of '{}'", neuron, layer.name);
+}
+
+std::string outputs_name(const Layer& head, int first, std::optional<int> second) {
+  if (!second) return fmt::format("output {} of '{}'", first, head.name);
+  return fmt::format("outputs {} and {} of '{}'", std::min(first, *second),
+                     std::max(first, *second), head.name);
+}
 
 UnitValues evaluate_units(const Network& network, const Point& input) {
   invariant(input.size() == network.input_count);

@@ -3,11 +3,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "lib/base/fingerprint.hpp"
 #include "lib/base/types.hpp"
+#include "lib/graph/scalar.hpp"
 
 namespace bnn {
 
@@ -46,6 +49,7 @@ struct Step {
 struct Activation {
   std::int32_t base = 0;    // the value below every step
   std::vector<Step> steps;  // ascending in `from`
+  Fingerprint spelling;     // of the float arithmetic behind it
 };
 
 struct Neuron {
@@ -84,6 +88,17 @@ struct Score {
   std::int64_t stride = 1;
   std::vector<float> exact;
   std::vector<float> least, most;  // what rounding may make of it; empty where it cannot matter
+  Fingerprint spelling;
+
+  Range possible(std::int64_t entry) const {
+    return least.empty() ? Range{exact[entry], exact[entry]} : Range{least[entry], most[entry]};
+  }
+  // The entries that cover these sums.
+  Interval entries(Interval sums) const {
+    const Interval all{0, std::ssize(exact) - 1};
+    return {all.nearest((sums.low - lowest_sum) / stride),
+            all.nearest((sums.high - lowest_sum + stride - 1) / stride)};
+  }
 };
 
 struct Network {
@@ -94,7 +109,13 @@ struct Network {
   std::vector<Score> scores;
 };
 
-// The value of every unit, with each knife edge read exactly.
+// Such as "neuron 3 of 'fc1'".
+std::string neuron_name(const Layer& layer, int neuron);
+
+// Such as "outputs 1 and 2 of 'fc2'".
+std::string outputs_name(const Layer& head, int first, std::optional<int> second);
+
+// The value of every unit, with each step taken at its `from`.
 std::vector<std::int64_t> evaluate_units(const Network& network, const Point& input);
 std::vector<float> evaluate_logits(const Network& network, const Point& input);
 

@@ -48,7 +48,9 @@ int StairFinder::find_for_input(const Element& element) {
   }
   return stairs_.number(key, [&] {
     const Axis axis{key.reach, 1, [&](InputValue value) { return domain.to_float(input, value); }};
-    return search(element.function, axis, most_treads);
+    Stairs stairs = search(element.function, axis, most_treads);
+    stairs.spelling = lowering_.functions.spelling(element.function).add(key.scaling);
+    return stairs;
   });
 }
 
@@ -60,7 +62,10 @@ int StairFinder::find_for_sum(const Element& element) {
     if (!functions.has_step(element.function) && !functions.saturates(element.function)) {
       fail("that has no step; a binarized network has Sign or a quantizer between its layers");
     }
-    Stairs stairs = search(element.function, sum.scale(scale).axis(), kMostTreads);
+    const Axis axis =
+        sum.scale(scale).axis(functions.folding(element.function), lowering_.knife_edges);
+    Stairs stairs = search(element.function, axis, kMostTreads);
+    stairs.spelling = sum_spelling(lowering_, element, sum.scale(scale));
     if (stairs.levels.size() > kMostLevels) {
       fail("that has {} levels; the limit is {}", stairs.levels.size(), kMostLevels);
     }

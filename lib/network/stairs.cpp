@@ -154,7 +154,7 @@ Stairs find_stairs(Transfer& transfer, const Axis& axis, Widen widen, int most_t
 
 Activation to_activation(const Stairs& stairs, std::span<const std::int64_t> values) {
   const auto& levels = stairs.levels;
-  Activation activation;
+  Activation activation{.spelling = stairs.spelling};
   if (stairs.has_knife_edge()) {
     activation.base = values[0];
     for (std::size_t i = 1; i < levels.size(); ++i) {

@@ -31,6 +31,8 @@ struct Stairs {
   std::vector<float> levels;  // every possible value, ascending
   double noise = 0;           // how far a straight-through step may miss its level
 
+  Fingerprint spelling;
+
   bool has_knife_edge() const;
 };
 

@@ -21,6 +21,7 @@ bool is_exact(Op op, Range a, Range b, Range result) {
 // Covers a fused multiply-add, a division by way of the reciprocal, another batch norm formula,
 // and a runtime's approximation of a transcendental function.
 Range widened(Op op, Range a, Range b, Range c, Range result) {
+  if (op == Op::Shift && c.magnitude() == 0) op = Op::Add;
   if (is_exact(op, a, b, result)) return result;
   const float relative = op <= Op::Div ? 0x1p-22F : 0x1p-20F;
   const auto moved = [&](float end, float operand, float direction) {

@@ -46,7 +46,7 @@ bool orders_two_outputs(const Comparison& comparison);
 Assertion flattened(const Assertion& assertion);
 
 // For each part of a flattened group: whether it belongs to a statement that one class is, or is
-// not, on top of all others. Those are decided on the logits, under Softmax too.
+// not, on top of all others. Softmax's underflow cannot change those.
 std::vector<bool> top_class_parts(const Assertion& group, int output_count);
 
 // Folds a flattened formula: leaf(comparison, decides_top_class) and join(kind, results).

@@ -5,6 +5,7 @@
 #include "lib/base/error.hpp"
 #include "lib/graph/program.hpp"
 #include "lib/property/class_circuit.hpp"
+#include "lib/property/output_comparison.hpp"
 
 namespace bnn {
 namespace {
@@ -48,76 +49,60 @@ void collect_cuts(const InputDomain& domain, const Assertion& assertion,
 
 class OutputGates {
  public:
-  OutputGates(Builder& builder, const Query& query, std::vector<NetworkCopy> copies, bool exact)
-      : builder_(builder), query_(query), logits_(builder, std::move(copies), exact) {}
+  OutputGates(Builder& builder, const Query& query, const std::vector<const NetworkCopy*>& copies)
+      : builder_(builder), query_(query), logits_(builder, copies) {}
 
-  Lit compare(const Comparison& comparison, bool decides_top_class) {
-    const auto both = [&](auto is_fit) {
-      return (!comparison.left || is_fit(model_of(*comparison.left).graph)) &&
-             (!comparison.right || is_fit(model_of(*comparison.right).graph));
-    };
-    if (both([](const Graph& graph) { return graph.head == Head::Logits; })) {
-      return compare_logits(comparison);
+  Truth compare(const Comparison& comparison, bool decides_top_class) {
+    const std::optional<OutputOrder> order = order_of(query_, comparison);
+    if (!order) return compare_classes(comparison);
+    Truth truth = logits_.leads(logit(comparison.left), logit(comparison.right), *order);
+    const std::optional<Operand> deep = may_underflow(comparison, *order, decides_top_class);
+    if (!deep) return truth;
+    std::vector<Truth> within;
+    for (Operand other = {deep->kind, deep->side};
+         other.index < model_of(query_, deep->side).graph.logit_count; ++other.index) {
+      within.push_back(logits_.leads(logit(deep), logit(other), {-kSoftmaxDepth}));
     }
-    if (both([](const Graph& graph) { return names_class(graph) && graph.output_count == 1; })) {
-      return compare_classes(comparison);
+    const Lit is_shallow = builder_.all_of(within).must;
+    std::string& knife_edge = builder_.circuit().legend.knife_edge;
+    if (is_shallow != kTrue && knife_edge.empty()) {
+      knife_edge = outputs_name(model_of(query_, deep->side).network.head, comparison.left->index,
+                                comparison.right->index);
     }
-    if (!orders_two_outputs(comparison) || names_class(model_of(*comparison.left).graph)) {
-      fail(
-          "line {} of the property: this comparison of the graph's outputs cannot be encoded "
-          "exactly; export the model without its last Softmax or like operator, and compare logits",
-          comparison.line);
-    }
-    std::string& reason = builder_.circuit().legend.incomplete_because;
-    if (!decides_top_class && reason.empty()) {
-      reason = fmt::format(
-          "line {} compares two Softmax outputs, which can tie where their logits do not",
-          comparison.line);
-    }
-    return compare_logits(comparison);
+    if (order->strict) return {builder_.all({truth.must, is_shallow}), truth.may};
+    return {truth.must, builder_.any({truth.may, ~is_shallow})};
   }
 
  private:
-  static bool names_class(const Graph& graph) {
-    return graph.head == Head::FirstTopClass || graph.head == Head::LastTopClass;
-  }
-  const Model& model_of(const Operand& operand) const {
-    return operand.side == 0 ? *query_.model : *query_.other;
-  }
   int first_logit(const Operand& operand) const {
     return operand.side * query_.model->graph.logit_count;
   }
 
-  Lit compare_logits(const Comparison& comparison) {
-    const auto logit = [&](const std::optional<Operand>& operand) {
-      return operand ? std::optional(first_logit(*operand) + operand->index) : std::nullopt;
-    };
-    return logits_.leads(logit(comparison.left), logit(comparison.right), comparison.offset,
-                         comparison.strict);
+  std::optional<int> logit(const std::optional<Operand>& operand) const {
+    return operand ? std::optional(first_logit(*operand) + operand->index) : std::nullopt;
   }
 
   // For each number from 0 up: whether the operand is that class.
-  std::vector<Lit> class_numbers(const std::optional<Operand>& operand) {
-    if (!operand) return {kTrue};
-    const Model& model = model_of(*operand);
-    if (model.graph.logit_count == 1) return {kTrue};
+  std::vector<Truth> class_numbers(const std::optional<Operand>& operand) {
+    if (!operand) return {Truth::of(kTrue)};
+    const Model& model = model_of(query_, operand->side);
     ClassGates classes(builder_, logits_, first_logit(*operand), model, Ties::First, operand->side);
-    std::vector<Lit> lits(model.class_count());
-    for (int number = 0; number < lits.size(); ++number) lits[number] = classes.may_be({number});
-    return lits;
+    std::vector<Truth> truths(model.class_count());
+    for (int number = 0; number < truths.size(); ++number) truths[number] = classes.is({number});
+    return truths;
   }
 
-  Lit compare_classes(const Comparison& comparison) {
-    const std::vector<Lit> left = class_numbers(comparison.left);
-    const std::vector<Lit> right = class_numbers(comparison.right);
-    std::vector<Lit> cases;
+  Truth compare_classes(const Comparison& comparison) {
+    const std::vector<Truth> left = class_numbers(comparison.left);
+    const std::vector<Truth> right = class_numbers(comparison.right);
+    std::vector<Truth> cases;
     for (int a = 0; a < left.size(); ++a) {
       for (int b = 0; b < right.size(); ++b) {
         if (!leads_by(a, b, comparison.offset, comparison.strict)) continue;
-        cases.push_back(builder_.all({left[a], right[b]}));
+        cases.push_back(builder_.all_of({left[a], right[b]}));
       }
     }
-    return builder_.any(cases);
+    return builder_.any_of(cases);
   }
 
   Builder& builder_;
@@ -139,32 +124,21 @@ void add_asserted_cuts(const Query& query, std::vector<InputUse>& uses) {
   collect_cuts(query.model->domain, query.assertions.formula, uses);
 }
 
-Lit assertion_goal(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
-                   bool exact_edges) {
+Truth assertion_goal(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
+                     const std::vector<const NetworkCopy*>& copies) {
   const InputDomain& domain = query.model->domain;
-  if (is_sampled(query)) {
-    builder.circuit().legend.incomplete_because =
-        "the inputs are real numbers, and only a grid of them was searched";
-  }
-  std::vector<NetworkCopy> copies;
-  copies.push_back(
-      add_network(builder, query.model->network, values_of(inputs, 0), 0, exact_edges));
-  if (query.other) {
-    copies.push_back(
-        add_network(builder, query.other->network, values_of(inputs, 1), 1, exact_edges));
-  }
-  OutputGates outputs(builder, query, std::move(copies), exact_edges);
+  OutputGates outputs(builder, query, copies);
   const auto leaf = [&](const Comparison& comparison, bool decides_top_class) {
     if (!bounds_input(comparison)) return outputs.compare(comparison, decides_top_class);
     const InputBound bound = input_bound(domain, comparison);
     const Value& value = inputs[bound.operand.index].values[bound.operand.side];
-    return builder.at_least(value, bound.cut) ^ !bound.holds_from_cut;
+    return Truth::of(builder.at_least(value, bound.cut) ^ !bound.holds_from_cut);
   };
-  const auto join = [&](Assertion::Kind kind, const std::vector<Lit>& parts) {
-    return kind == Assertion::Kind::All ? builder.all(parts) : builder.any(parts);
+  const auto join = [&](Assertion::Kind kind, const std::vector<Truth>& parts) {
+    return kind == Assertion::Kind::All ? builder.all_of(parts) : builder.any_of(parts);
   };
-  return fold_assertion<Lit>(flattened(query.assertions.formula), query.model->graph.output_count,
-                             leaf, join);
+  return fold_assertion<Truth>(flattened(query.assertions.formula), query.model->graph.output_count,
+                               leaf, join);
 }
 
 }  // namespace bnn

@@ -13,7 +13,7 @@ bool is_sampled(const Query& query);
 // Adds a cut at every bound that the assertions put on an input.
 void add_asserted_cuts(const Query& query, std::vector<InputUse>& uses);
 
-Lit assertion_goal(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
-                   bool exact_edges);
+Truth assertion_goal(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
+                     const std::vector<const NetworkCopy*>& copies);
 
 }  // namespace bnn

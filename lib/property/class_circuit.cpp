@@ -12,38 +12,39 @@ ClassGates::ClassGates(Builder& builder, LogitGates& logits, int first_logit, co
       copy_(copy) {}
 
 std::optional<int> ClassGates::logit_of(ClassIndex chosen) const {
-  if (model_.graph.logit_count > 1) return first_logit_ + chosen.value;
-  return chosen.value == 1 ? std::optional(first_logit_) : std::nullopt;
+  const std::optional<int> logit = model_.logit_of(chosen);
+  return logit ? std::optional(first_logit_ + *logit) : std::nullopt;
 }
 
 template <typename IsStrict>
-Lit ClassGates::beats_all(ClassIndex winner, double margin, IsStrict is_strict) {
-  std::vector<Lit> wins;
+Truth ClassGates::beats_all(ClassIndex winner, double margin, IsStrict is_strict) {
+  std::vector<Truth> wins;
   for (ClassIndex loser; loser.value < model_.class_count(); ++loser.value) {
     if (loser == winner) continue;
     const bool strict = is_strict(loser);
-    const Lit lit = logits_.leads(logit_of(winner), logit_of(loser), margin, strict);
-    wins.push_back(lit);
-    if (margin == 0 && !lit.is_constant()) {
-      builder_.circuit().legend.outputs.push_back({copy_, winner, loser, strict, lit});
+    const Truth win =
+        logits_.leads(logit_of(winner), logit_of(loser), class_order(model_.graph, margin, strict));
+    wins.push_back(win);
+    if (margin == 0 && win.is_sharp() && !win.must.is_constant()) {
+      builder_.circuit().legend.outputs.push_back({copy_, winner, loser, strict, win.must});
     }
   }
-  return builder_.all(wins);
+  return builder_.all_of(wins);
 }
 
-Lit ClassGates::may_be(ClassIndex chosen) {
+Truth ClassGates::is(ClassIndex chosen) {
   const bool last_wins = model_.graph.head == Head::LastTopClass;
   return beats_all(chosen, 0, [&](ClassIndex other) {
     return ties_ == Ties::First && (other < chosen) != last_wins;
   });
 }
 
-Lit ClassGates::may_not_be(ClassIndex chosen) {
-  if (ties_ == Ties::First) return ~may_be(chosen);
+Truth ClassGates::is_not(ClassIndex chosen) {
+  if (ties_ == Ties::First) return ~is(chosen);
   return ~beats_all(chosen, 0, [](ClassIndex) { return true; });
 }
 
-Lit ClassGates::leads_all_by(ClassIndex chosen, double margin) {
+Truth ClassGates::leads_all_by(ClassIndex chosen, double margin) {
   return beats_all(chosen, margin, [](ClassIndex) { return false; });
 }
 

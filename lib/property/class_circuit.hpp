@@ -15,14 +15,14 @@ class ClassGates {
              int copy);
 
   // Under Ties::Violate both hold for each class of a tie.
-  Lit may_be(ClassIndex chosen);
-  Lit may_not_be(ClassIndex chosen);
-  Lit leads_all_by(ClassIndex chosen, double margin);
+  Truth is(ClassIndex chosen);
+  Truth is_not(ClassIndex chosen);
+  Truth leads_all_by(ClassIndex chosen, double margin);
 
  private:
   std::optional<int> logit_of(ClassIndex chosen) const;
   template <typename IsStrict>
-  Lit beats_all(ClassIndex winner, double margin, IsStrict is_strict);
+  Truth beats_all(ClassIndex winner, double margin, IsStrict is_strict);
 
   Builder& builder_;
   LogitGates& logits_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "lib/circuit/expand_edges.hpp"
 #include "lib/property/assertion_circuit.hpp"
 #include "lib/property/class_circuit.hpp"
 #include "lib/property/distance_circuit.hpp"
@@ -25,10 +26,15 @@ bool is_worth_merging(const Query& query) {
 class Goals {
  public:
   Goals(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
-        const std::vector<InputUse>& uses, bool exact_edges)
-      : builder_(builder), query_(query), inputs_(inputs), uses_(uses), exact_edges_(exact_edges) {}
+        const std::vector<InputUse>& uses, Readings readings, Edges edges)
+      : builder_(builder),
+        query_(query),
+        inputs_(inputs),
+        uses_(uses),
+        readings_(readings),
+        edges_(edges) {}
 
-  Lit goal() {
+  Truth goal() {
     switch (query_.property) {
       case Property::Robustness:
       case Property::Inversion:
@@ -42,56 +48,86 @@ class Goals {
       case Property::Assertions:
         break;
     }
-    return assertion_goal(builder_, query_, inputs_, exact_edges_);
+    const NetworkCopy first = add_copy(*query_.model, values_of(inputs_, 0), 0);
+    if (!query_.other) return assertion_goal(builder_, query_, inputs_, {&first});
+    const NetworkCopy second = add_copy(*query_.other, values_of(inputs_, 1), 1);
+    return assertion_goal(builder_, query_, inputs_, {&first, &second});
   }
 
  private:
-  LogitGates add_logits(const Model& model, std::vector<Value> values, int copy) {
-    std::vector<NetworkCopy> copies;
-    copies.push_back(add_network(builder_, model.network, std::move(values), copy, exact_edges_));
-    return {builder_, std::move(copies), exact_edges_};
+  NetworkCopy add_copy(const Model& model, std::vector<Value> values, int copy) {
+    return add_network(builder_, model.network, std::move(values), uses_, copy, edges_);
   }
 
   // The target, or else any class but the image's label.
-  Lit reaches_class(std::vector<Value> values, int copy) {
-    LogitGates logits = add_logits(*query_.model, std::move(values), copy);
+  Truth reaches_class(std::vector<Value> values, int copy) {
+    const NetworkCopy network = add_copy(*query_.model, std::move(values), copy);
+    LogitGates logits(builder_, {&network});
     ClassGates classes(builder_, logits, 0, *query_.model, query_.ties, copy);
-    return query_.target ? classes.may_be(*query_.target) : classes.may_not_be(query_.labels[copy]);
+    Truth moves = query_.target ? classes.is(*query_.target) : classes.is_not(query_.labels[copy]);
+    const auto rivals = query_.rival_labels.find(copy);
+    if (rivals == query_.rival_labels.end() || readings_ == Readings::Some) return moves;
+    for (const ClassIndex rival : rivals->second) {
+      moves.must = builder_.all({moves.must, query_.target ? Lit::constant(rival != query_.target)
+                                                           : classes.is_not(rival).must});
+    }
+    return moves;
   }
 
-  Lit fools_enough() {
-    std::vector<Term> fooled;
+  Truth fools_enough() {
+    std::vector<Truth> fooled;
     for (int copy = 0; copy < query_.images.size(); ++copy) {
       if (query_.target == query_.labels[copy]) continue;
       const Point& image = query_.images[copy];
       fooled.push_back(
-          {reaches_class(perturbed_values(builder_, query_, image, inputs_, uses_), copy), 1});
+          reaches_class(perturbed_values(builder_, query_, image, inputs_, uses_), copy));
     }
-    return builder_.at_least(std::move(fooled), query_.images_to_fool);
+    return builder_.at_least_of(fooled, query_.images_to_fool);
   }
 
-  Lit classes_differ(const Model& second_model, int second_side) {
-    LogitGates first_logits = add_logits(*query_.model, values_of(inputs_, 0), 0);
-    LogitGates second_logits = add_logits(second_model, values_of(inputs_, second_side), 1);
+  Truth classes_differ(const Model& second_model, int second_side) {
+    const NetworkCopy one = add_copy(*query_.model, values_of(inputs_, 0), 0);
+    const NetworkCopy two = add_copy(second_model, values_of(inputs_, second_side), 1);
+    LogitGates first_logits(builder_, {&one});
+    LogitGates second_logits(builder_, {&two});
     ClassGates first(builder_, first_logits, 0, *query_.model, query_.ties, 0);
     ClassGates second(builder_, second_logits, 0, second_model, query_.ties, 1);
-    std::vector<Lit> cases;
+    std::vector<Truth> cases;
     for (ClassIndex top; top.value < query_.model->class_count(); ++top.value) {
       if (top == query_.target) continue;
-      const Lit is_top =
-          query_.margin > 0 ? first.leads_all_by(top, query_.margin) : first.may_be(top);
-      const Lit moves = query_.target ? second.may_be(*query_.target) : second.may_not_be(top);
-      cases.push_back(builder_.all({is_top, moves}));
+      const Truth is_top =
+          query_.margin > 0 ? first.leads_all_by(top, query_.margin) : first.is(top);
+      const Truth moves = query_.target ? second.is(*query_.target) : second.is_not(top);
+      cases.push_back(builder_.all_of({is_top, moves}));
     }
-    return builder_.any(cases);
+    Truth differ = builder_.any_of(cases);
+    const Graph &graph = query_.model->graph, &other = second_model.graph;
+    const bool picks_alike = query_.ties == Ties::First && graph.head == other.head &&
+                             graph.picks_from_softmax == other.picks_from_softmax;
+    if (!differ.is_sharp() && picks_alike)
+      differ.may = builder_.all({differ.may, logits_may_differ(builder_, one, two)});
+    return differ;
   }
 
   Builder& builder_;
   const Query& query_;
   const std::vector<FreeInput>& inputs_;
   const std::vector<InputUse>& uses_;
-  bool exact_edges_;
+  Readings readings_;
+  Edges edges_;
 };
+
+std::vector<InputUse> input_uses(const Query& query, bool only_decides) {
+  std::vector<InputUse> uses;
+  add_input_uses(query.model->network, uses);
+  if (query.other) add_input_uses(query.other->network, uses);
+  if (query.property == Property::Assertions) add_asserted_cuts(query, uses);
+  if (query.model->domain.kind == InputDomain::Kind::Floats && only_decides && !query.other) {
+    for (int input = 0; input < uses.size(); ++input)
+      sharpen_steps(reach_of(query, input), uses[input]);
+  }
+  return uses;
+}
 
 void drop_repeated_labels(std::vector<OutputLabel>& labels) {
   const auto key = [](const OutputLabel& label) {
@@ -102,16 +138,10 @@ void drop_repeated_labels(std::vector<OutputLabel>& labels) {
   labels.erase(std::unique(labels.begin(), labels.end(), same), labels.end());
 }
 
-}  // namespace
-
-Circuit compile(const Query& query, const CompileOptions& options) {
+Circuit compile_with(const Query& query, const CompileOptions& options, Readings readings,
+                     Edges edges) {
   const bool counting = query.count != Count::No;
-  // A grid proves nothing, so there only the witnesses that replay are of use.
-  const bool exact_edges = options.exact_edges || counting || is_sampled(query);
-  std::vector<InputUse> uses;
-  add_input_uses(query.model->network, exact_edges, uses);
-  if (query.other) add_input_uses(query.other->network, exact_edges, uses);
-  if (query.property == Property::Assertions) add_asserted_cuts(query, uses);
+  const std::vector<InputUse> uses = input_uses(query, readings == Readings::Some && !counting);
 
   Builder builder({.fold_sums = options.simplify, .merge_sums = is_worth_merging(query)});
   builder.circuit().norm = query.norm;
@@ -120,7 +150,9 @@ Circuit compile(const Query& query, const CompileOptions& options) {
   builder.circuit().simplified = options.simplify;
   const std::vector<FreeInput> inputs = add_inputs(builder, query, uses);
   if (options.simplify) builder.assume_changes(most_changes(query, inputs));
-  builder.circuit().goal = Goals(builder, query, inputs, uses, exact_edges).goal();
+  Truth goal = Goals(builder, query, inputs, uses, readings, edges).goal();
+  if (goal.may == kFalse) goal = Truth::of(kFalse);
+  builder.circuit().goal = readings == Readings::Every ? goal.must : goal.may;
   builder.assume_changes(std::nullopt);
   add_exclusions(builder, query, inputs);
   if (options.budget_gates || has_pairs(query) || query.minimize) {
@@ -132,6 +164,32 @@ Circuit compile(const Query& query, const CompileOptions& options) {
   Circuit circuit = std::move(builder).finish();
   drop_repeated_labels(circuit.legend.outputs);
   if (options.simplify) remove_unused(circuit);
+  Legend& legend = circuit.legend;
+  if (goal.is_sharp() && legend.edges.empty()) legend.knife_edge.clear();
+  if (is_sampled(query)) {
+    legend.gap = {Reason::Kind::Grid};
+  } else if (readings == Readings::Every && !legend.knife_edge.empty()) {
+    legend.gap = {Reason::Kind::EveryReading, legend.knife_edge};
+  }
+  return circuit;
+}
+
+}  // namespace
+
+Circuit compile(const Query& query, const CompileOptions& options) {
+  const Readings readings =
+      options.readings.value_or(is_sampled(query) ? Readings::Every : Readings::Some);
+  Circuit circuit = compile_with(query, options, readings, Edges::Free);
+  // A count would take in the edges' variables, and every reading is more than one choice of them.
+  const bool keeps_variables =
+      options.edge_variables && readings == Readings::Some && query.count == Count::No;
+  if (keeps_variables || circuit.legend.edges.empty()) return circuit;
+  // Eight exact copies cost about as much as the bounds, which are coarser.
+  constexpr std::size_t kMostExpandedEdges = 3;
+  if (circuit.legend.edges.size() > kMostExpandedEdges || !options.simplify)
+    return compile_with(query, options, readings, Edges::Bounded);
+  expand_edges(circuit, readings == Readings::Every);
+  remove_unused(circuit);
   return circuit;
 }
 

@@ -7,12 +7,15 @@
 namespace bnn {
 namespace {
 
-// A real input right on its threshold is at the mercy of each runtime's rounding: step inside.
-InputValue well_inside(Interval cell, InputValue border) {
-  const double start = float_from_ordinal(border);
-  const double end = float_from_ordinal(border == cell.low ? cell.high : cell.low);
-  const double farthest = std::max(1.0, std::fabs(start));
-  const double inside = start + std::clamp((end - start) / 2, -farthest, farthest);
+// A real input near its threshold is at the mercy of each runtime's rounding: keep off the cuts.
+InputValue well_inside(Interval cell, Interval range, InputValue value) {
+  const double low = float_from_ordinal(cell.low), high = float_from_ordinal(cell.high);
+  const auto margin = [&](double border) {
+    return std::min((high - low) / 4, std::max(1.0, std::fabs(border)));
+  };
+  double inside = float_from_ordinal(value);
+  if (cell.low > range.low) inside = std::max(inside, low + margin(low));
+  if (cell.high < range.high) inside = std::min(inside, high - margin(high));
   return cell.nearest(float_ordinal(static_cast<float>(inside)));
 }
 
@@ -31,7 +34,8 @@ Witness decode(const Query& query, const Legend& legend, const Assignment& assig
     const Interval first = cells[input][0].value_or(Interval{origin, origin});
     const Interval second = cells[input][1].value_or(first);
     InputValue value = first.nearest(second.nearest(origin));
-    if (is_real && value != origin && first == second) value = well_inside(first, value);
+    if (is_real && first == second)
+      value = well_inside(first, query.model->domain.ranges[input], value);
     witness.points.front()[input] = value;
     witness.points.back()[input] = second.nearest(value);
   }

@@ -27,12 +27,12 @@ std::vector<InputValue> cuts_of(const Query& query, const Choice& choice, const 
   std::vector<InputValue> cuts;
   if (query.property == Property::Universal) {
     const Interval range = query.model->domain.ranges[choice.input];
-    for (const InputValue cut : use.cuts) {
+    for (const InputValue cut : use.all_cuts()) {
       if (cut <= range.low || cut > range.high) continue;
       for (const Point& image : query.images) cuts.push_back(cut - image[choice.input]);
     }
   } else {
-    cuts = use.cuts;
+    cuts = use.all_cuts();
   }
   add_exclusion_cuts(query, choice, cuts);
   std::erase_if(cuts, [&](auto cut) { return cut <= choice.range.low || cut > choice.range.high; });

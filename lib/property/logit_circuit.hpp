@@ -1,4 +1,4 @@
-// Exact comparisons of float logits, as gates on their integer sums. Where one threshold on the
+// Comparisons of float logits, as gates on their integer sums. Where one threshold on the
 // difference of two sums says it all, that is the gate: the paper's d_ij. Classes with scales of
 // their own get a staircase of thresholds on each sum instead.
 #pragma once
@@ -9,39 +9,46 @@
 #include <tuple>
 #include <vector>
 
+#include "lib/network/output_order.hpp"
 #include "lib/property/network_circuit.hpp"
 
 namespace bnn {
 
-// The one reading of "left - right >= offset" (or >) that gates and replay share.
-inline bool leads_by(double left, double right, double offset, bool strict) {
-  return strict ? left - right > offset : left - right >= offset;
-}
+// Whether the two can have different logits in one reading.
+Lit logits_may_differ(Builder& builder, const NetworkCopy& first, const NetworkCopy& second);
 
 class LogitGates {
  public:
-  // The copies' logits are numbered one copy after another.
-  LogitGates(Builder& builder, std::vector<NetworkCopy> copies, bool exact_edges);
+  // The copies' logits are numbered one copy after another. They must outlive the object.
+  LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies);
 
   // An absent logit is the constant 0.
-  Lit leads(std::optional<int> left, std::optional<int> right, double offset, bool strict);
+  Truth leads(std::optional<int> left, std::optional<int> right, OutputOrder order);
 
  private:
-  using Table = std::vector<float> Score::*;
+  struct Logit {
+    const Score* score = nullptr;
+    int low_row = 0, high_row = 0;
+    Interval entries;  // of its table, as far as the sums reach
+  };
+  // For each of the right logit's entries, the first entry of the left one from which on the order
+  // holds.
+  using Needs = std::vector<std::int64_t>;
 
-  Lit compare(int left, Table left_table, int right, Table right_table, double offset, bool strict);
-  Lit difference_at_least(int left, int right, std::int64_t bound);
+  static Needs needs_in_every_reading(const Logit& left, const Logit& right, OutputOrder order);
+  static Needs needs_in_some_reading(const Logit& left, const Logit& right, OutputOrder order);
+  Lit meets(const Needs& needs, const Logit& left, int left_row, const Logit& right, int right_row);
+  Lit difference_at_least(int left_row, int right_row, std::int64_t bound);
 
   Builder& builder_;
-  std::vector<NetworkCopy> copies_;
-  bool exact_edges_;
-  std::vector<const Score*> scores_;  // by row; the last is that of the constant
+  std::vector<const NetworkCopy*> copies_;
+  bool twins_ = false;         // the second copy is the first, so both must round alike
+  std::vector<Logit> logits_;  // the last is the constant
   std::shared_ptr<Weights> weights_;
   std::optional<Sums> sums_;
-  std::vector<Interval> ranges_;
   std::map<std::pair<int, int>, int> difference_rows_;
   std::map<std::pair<int, std::int64_t>, Lit> thresholds_;
-  std::map<std::tuple<int, int, double, bool>, Lit> known_;
+  std::map<std::tuple<int, int, OutputOrder>, Truth> known_;
 };
 
 }  // namespace bnn

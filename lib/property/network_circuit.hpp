@@ -1,6 +1,7 @@
 // One copy of a network's hidden layers as gates.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "lib/circuit/builder.hpp"
@@ -10,20 +11,40 @@ namespace bnn {
 
 // What a network needs to know about one of its inputs.
 struct InputUse {
-  bool raw = false;              // its very value
-  std::vector<InputValue> cuts;  // whether it has reached these
+  bool raw = false;                        // its very value
+  std::vector<const Activation*> readers;  // whether it has reached their steps
+  std::vector<InputValue> cuts;            // whether it has reached these
+  // If not empty, the one reader's steps are taken here and have no knife edges.
+  std::vector<InputValue> sharp_steps;
+
+  std::vector<InputValue> all_cuts() const;
 };
 
 // Adds this network's needs to those already there.
-void add_input_uses(const Network& network, bool exact_edges, std::vector<InputUse>& uses);
+void add_input_uses(const Network& network, std::vector<InputUse>& uses);
+
+// A real input meets each level of its one activation on either side of a knife edge anyway, so
+// whether there is a witness does not depend on where in the edge the step is taken.
+void sharpen_steps(Interval reach, InputUse& use);
+
+enum class Edges {
+  Free,     // a variable decides each knife edge
+  Bounded,  // each unit has a least and a greatest value
+};
 
 // The network's units on the given inputs.
 struct NetworkCopy {
   const Network* network = nullptr;
-  std::vector<Value> units;
+  std::vector<Value> units;                 // their least values
+  std::unordered_map<Unit, Value> highest;  // where that is another
+
+  const Value& high(Unit unit) const {
+    const auto found = highest.find(unit);
+    return found == highest.end() ? units[unit] : found->second;
+  }
 };
 
 NetworkCopy add_network(Builder& builder, const Network& network, std::vector<Value> inputs,
-                        int copy, bool exact_edges);
+                        const std::vector<InputUse>& uses, int copy, Edges edges);
 
 }  // namespace bnn

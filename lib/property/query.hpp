@@ -1,6 +1,7 @@
 // A question about a network, with every file read and every default filled in.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -28,6 +29,9 @@ struct Query {
   // equivalence and inversion.
   std::vector<Point> images;
   std::vector<ClassIndex> labels;  // robustness and universal: the class that each image keeps
+  // By image, where the label is the network's own class and rounding decides it: the other classes
+  // that a reading may give. A witness must have none of them.
+  std::map<int, std::vector<ClassIndex>> rival_labels;
   std::optional<ClassIndex> target;
 
   Norm norm = Norm::Infinity;

@@ -1,8 +1,9 @@
-// The properties once more, on floats and without gates: the judge of every witness.
+// The properties once more, without gates: the judge of every witness.
 #include <algorithm>
 
 #include "lib/base/error.hpp"
-#include "lib/property/logit_circuit.hpp"
+#include "lib/property/logit_judge.hpp"
+#include "lib/property/output_comparison.hpp"
 #include "lib/property/region.hpp"
 #include "lib/property/witness.hpp"
 
@@ -13,38 +14,15 @@ Inference infer(const Model& model, const Point& point) {
   return run(model.graph, model.domain.to_floats(point));
 }
 
-// The classes that the tie rule lets a point have, the network's own pick first.
-struct Reading {
-  Reading(const Model& model, const Point& point, Ties ties) : logits(infer(model, point).logits) {
-    classes.push_back(top_class(logits, model.graph.head));
-    if (logits.size() == 1) logits.insert(logits.begin(), 0);
-    for (ClassIndex other; ties == Ties::Violate && other.value < logits.size(); ++other.value) {
-      if (other != classes[0] && logits[other.value] == logits[classes[0].value]) {
-        classes.push_back(other);
-      }
-    }
-  }
+// In multiplications: what trying neurons in doubt both ways may cost, about a tenth of a second.
+constexpr std::int64_t kBranchingEffort = 1'000'000'000;
 
-  // The target, or else any class but the given one.
-  std::optional<ClassIndex> moved(std::optional<ClassIndex> from,
-                                  std::optional<ClassIndex> target) const {
-    for (const ClassIndex chosen : classes) {
-      if (chosen != from && chosen == target.value_or(chosen)) return chosen;
-    }
-    return std::nullopt;
-  }
-
-  bool leads(ClassIndex chosen, double margin) const {
-    for (int other = 0; other < logits.size(); ++other) {
-      if (other == chosen.value) continue;
-      if (!leads_by(logits[chosen.value], logits[other], margin, false)) return false;
-    }
-    return true;
-  }
-
-  std::vector<float> logits;
-  std::vector<ClassIndex> classes;
-};
+LogitRanges as_ranges(const std::vector<float>& logits) {
+  LogitRanges ranges;
+  ranges.reserve(logits.size());
+  for (const float logit : logits) ranges.push_back({logit, logit});
+  return ranges;
+}
 
 std::string range_fault(const Query& query, const Witness& witness) {
   if (witness.points.size() != (has_pairs(query) ? 2 : 1))
@@ -95,87 +73,152 @@ std::string region_fault(const Query& query, const Witness& witness, Replay& res
   return pair_fault(query, witness.points.front(), last);
 }
 
-std::string class_fault(const Query& query, const Point& point, Replay& result) {
-  const Reading reading(*query.model, point, query.ties);
-  std::optional<ClassIndex> label;
-  if (query.property == Property::Robustness) label = result.classes.emplace_back(query.labels[0]);
-  const std::optional<ClassIndex> moved = reading.moved(label, query.target);
-  result.classes.push_back(moved.value_or(reading.classes[0]));
-  return moved ? "" : fmt::format("the network gives class {}", reading.classes[0].value);
+// One statement about one or two evaluations of a network.
+class Trial {
+ public:
+  using Test = std::function<Holds(LogitJudge&, LogitJudge::Pair)>;
+
+  explicit Trial(Ties ties) : judge_(ties) {}
+
+  void add(const Model& model, const Point& point) {
+    inferences.push_back(infer(model, point));
+    classes.push_back(top_class(inferences.back().logits, model.graph.head));
+    floats.push_back(as_ranges(inferences.back().logits));
+    readings_.emplace_back(model.network, point);
+  }
+
+  Holds in_every_reading(const Test& test) {
+    PointReadings &first = readings_.front(), &second = readings_.back();
+    const Holds at_once = test(judge_, {&first.logits(), &second.logits()});
+    if (at_once != Holds::Maybe) return at_once;
+    if (test(judge_, {&floats.front(), &floats.back()}) == Holds::Never) return Holds::Maybe;
+    std::int64_t effort = kBranchingEffort;
+    const bool always = first.all_pass(
+        [&](const LogitRanges& one) {
+          if (&first == &second) return test(judge_, {&one, &one}) == Holds::Always;
+          return second.all_pass(
+              [&](const LogitRanges& two) {
+                return test(judge_, {&one, &two}) == Holds::Always;
+              },
+              effort);
+        },
+        effort);
+    return always ? Holds::Always : Holds::Maybe;
+  }
+
+  // The same, and the interpreter, which shares no arithmetic with the bounds, must not object.
+  Holds judge(const Test& test) {
+    const Holds holds = in_every_reading(test);
+    invariant(holds != Holds::Always ||
+              test(judge_, {&floats.front(), &floats.back()}) != Holds::Never);
+    return holds;
+  }
+
+  std::string doubt() const {
+    for (const PointReadings& readings : readings_) {
+      if (!readings.doubt().empty()) return readings.doubt();
+    }
+    return judge_.doubt();
+  }
+
+  // The class to show for the last point: under a tie, one that makes the witness.
+  ClassIndex shown_class(const Query& query, std::optional<ClassIndex> from) {
+    const Model& model = model_of(query, static_cast<int>(floats.size()) - 1);
+    for (ClassIndex chosen; query.ties == Ties::Violate && chosen.value < model.class_count();
+         ++chosen.value) {
+      const bool is_wanted = chosen != from && chosen == query.target.value_or(chosen);
+      if (is_wanted && judge_.is(model, floats.back(), chosen) == Holds::Always) return chosen;
+    }
+    return classes.back();
+  }
+
+  std::vector<Inference> inferences;
+  std::vector<ClassIndex> classes;  // the interpreter's
+  std::vector<LogitRanges> floats;
+
+ private:
+  LogitJudge judge_;
+  std::vector<PointReadings> readings_;
+};
+
+void take(Holds holds, std::string doubt, std::string fault, Replay& result) {
+  if (holds != Holds::Always) result.fault = std::move(fault);
+  if (holds == Holds::Maybe) result.doubt = std::move(doubt);
 }
 
-std::string universal_fault(const Query& query, const Point& perturbation, Replay& result) {
+// Whether the point gets the target, or else any class but the label. It notes the class.
+Holds replay_move(const Query& query, const Point& point, int image, std::string& doubt,
+                  Replay& result) {
+  const std::optional<ClassIndex> label =
+      query.labels.empty() ? std::nullopt : std::optional(query.labels[image]);
+  Trial trial(query.ties);
+  trial.add(*query.model, point);
+  const auto moves_from = [&](std::optional<ClassIndex> from) {
+    return trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
+      return judge.moves(*query.model, *logits[0], from, query.target);
+    });
+  };
+  const Holds holds = moves_from(label);
+  result.classes.push_back(trial.shown_class(query, label));
+  if (holds == Holds::Maybe) doubt = trial.doubt();
+  const auto rivals = query.rival_labels.find(image);
+  if (holds != Holds::Always || rivals == query.rival_labels.end()) return holds;
+  for (const ClassIndex rival : rivals->second) {
+    if (moves_from(rival) == Holds::Always) continue;
+    doubt = predict(*query.model, query.images[image]).doubt + ", for the image itself";
+    return Holds::Maybe;
+  }
+  return holds;
+}
+
+void replay_class(const Query& query, const Point& point, Replay& result) {
+  result.classes = query.labels;
+  std::string doubt;
+  const Holds holds = replay_move(query, point, 0, doubt, result);
+  take(holds, doubt, fmt::format("the network gives class {}", result.classes.back().value),
+       result);
+}
+
+void replay_universal(const Query& query, const Point& perturbation, Replay& result) {
+  std::string doubt;
+  std::vector<Holds> fooled;
   for (int index = 0; index < query.images.size(); ++index) {
     const Point point = perturbed(query.model->domain, query.images[index], perturbation);
-    const Reading reading(*query.model, point, query.ties);
-    const std::optional<ClassIndex> moved = reading.moved(query.labels[index], query.target);
-    result.classes.push_back(moved.value_or(reading.classes[0]));
-    if (moved) ++result.fooled_images;
+    fooled.push_back(replay_move(query, point, index, doubt, result));
   }
-  if (result.fooled_images >= query.images_to_fool) return {};
-  return fmt::format("it fools {} images, not {}", result.fooled_images, query.images_to_fool);
+  result.fooled_images = std::count(fooled.begin(), fooled.end(), Holds::Always);
+  if (query.images_to_fool == 0) return;
+  std::sort(fooled.begin(), fooled.end(), std::greater());
+  take(fooled[query.images_to_fool - 1], doubt,
+       fmt::format("it fools {} images, not {}", result.fooled_images, query.images_to_fool),
+       result);
 }
 
-std::string difference_fault(const Query& query, const Witness& witness, Replay& result) {
-  const Reading first(*query.model, witness.points.front(), query.ties);
-  const Reading second(query.other ? *query.other : *query.model, witness.points.back(),
-                       query.ties);
-  for (const ClassIndex top : first.classes) {
-    const std::optional<ClassIndex> moved = second.moved(top, query.target);
-    if (moved && first.leads(top, query.margin)) {
-      result.classes = {top, *moved};
-      return {};
-    }
-  }
-  result.classes = {first.classes[0], second.classes[0]};
-  return fmt::format("the classes are {} and {}", first.classes[0].value, second.classes[0].value);
+void replay_difference(const Query& query, const Witness& witness, Replay& result) {
+  Trial trial(query.ties);
+  trial.add(*query.model, witness.points.front());
+  trial.add(model_of(query, 1), witness.points.back());
+  const Holds holds = trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
+    return judge.classes_differ(query, logits);
+  });
+  result.classes = {trial.classes.front(), trial.shown_class(query, trial.classes.front())};
+  take(holds, trial.doubt(),
+       fmt::format("the classes are {} and {}", result.classes[0].value, result.classes[1].value),
+       result);
 }
 
-// With `on_logits`, every order of two outputs is read on the logits, as the circuit does.
-std::string assertion_fault(const Query& query, const Witness& witness, bool on_logits,
-                            Replay& result) {
-  std::vector<Inference> inferences;
-  for (const Point& point : witness.points) {
-    const Model& model = inferences.empty() ? *query.model : *query.other;
-    inferences.push_back(infer(model, point));
-    result.classes.push_back(top_class(inferences.back().logits, model.graph.head));
-  }
-  const auto leaf = [&](const Comparison& comparison, bool decides_top_class) {
-    const bool use_logits = decides_top_class || (on_logits && orders_two_outputs(comparison));
-    const auto value = [&](const std::optional<Operand>& operand) -> float {
-      if (!operand) return 0;
-      const auto [kind, side, index] = *operand;
-      if (kind == Operand::Kind::Input) {
-        return query.model->domain.to_float(index, witness.points[side][index]);
-      }
-      return (use_logits ? inferences[side].logits : inferences[side].outputs)[index];
-    };
-    return leads_by(value(comparison.left), value(comparison.right), comparison.offset,
-                    comparison.strict);
-  };
-  const auto join = [](Assertion::Kind kind, const std::vector<bool>& parts) {
-    const auto holding = std::count(parts.begin(), parts.end(), true);
-    return kind == Assertion::Kind::All ? holding == std::ssize(parts) : holding > 0;
-  };
-  const bool holds = fold_assertion<bool>(flattened(query.assertions.formula),
-                                          query.model->graph.output_count, leaf, join);
-  return holds ? "" : "the assertions do not hold";
-}
-
-std::string goal_fault(const Query& query, const Witness& witness, Replay& result) {
-  switch (query.property) {
-    case Property::Robustness:
-    case Property::Inversion:
-      return class_fault(query, witness.points.front(), result);
-    case Property::Universal:
-      return universal_fault(query, witness.points.front(), result);
-    case Property::GlobalRobustness:
-    case Property::Equivalence:
-      return difference_fault(query, witness, result);
-    case Property::Assertions:
-      break;
-  }
-  return assertion_fault(query, witness, false, result);
+void replay_assertions(const Query& query, const Witness& witness, Replay& result) {
+  Trial trial(query.ties);
+  for (int side = 0; side < witness.points.size(); ++side)
+    trial.add(model_of(query, side), witness.points[side]);
+  result.classes = trial.classes;
+  const Holds holds = trial.in_every_reading([&](LogitJudge& judge, LogitJudge::Pair logits) {
+    return judge.satisfies(query, witness, logits);
+  });
+  invariant(holds != Holds::Always ||
+            LogitJudge(query.ties).satisfies(query, witness, {}, &trial.inferences) ==
+                Holds::Always);
+  take(holds, trial.doubt(), "the assertions do not hold", result);
 }
 
 }  // namespace
@@ -183,28 +226,48 @@ std::string goal_fault(const Query& query, const Witness& witness, Replay& resul
 Replay replay(const Query& query, const Witness& witness) {
   Replay result;
   result.fault = region_fault(query, witness, result);
-  if (result.holds()) result.fault = goal_fault(query, witness, result);
+  if (!result.holds()) return result;
+  switch (query.property) {
+    case Property::Robustness:
+    case Property::Inversion:
+      replay_class(query, witness.points.front(), result);
+      break;
+    case Property::Universal:
+      replay_universal(query, witness.points.front(), result);
+      break;
+    case Property::GlobalRobustness:
+    case Property::Equivalence:
+      replay_difference(query, witness, result);
+      break;
+    case Property::Assertions:
+      replay_assertions(query, witness, result);
+  }
   return result;
 }
 
-std::optional<std::string> excuse(const Query& query, const Legend& legend,
-                                  const Assignment& assignment) {
-  const Witness witness = decode(query, legend, assignment);
-  Replay ignored;
-  if (!region_fault(query, witness, ignored).empty()) return std::nullopt;
-  for (const Edge& edge : legend.edges) {
-    if (assignment.value(edge.may) != false && assignment.value(edge.must) != true) {
-      return fmt::format(
-          "the model leans on a knife edge at {}, where runtimes may round either way; with "
-          "--knife-edge none it is read exactly",
-          edge.neuron);
-    }
+Prediction predict(const Model& model, const Point& input) {
+  // Where every reading agrees, so does the interpreter, which is slower.
+  PointReadings readings(model.network, input);
+  std::vector<float> lows;
+  for (const Range logit : readings.logits()) lows.push_back(logit.low);
+  const ClassIndex likely = top_class(lows, model.graph.head);
+  if (LogitJudge(Ties::First).is(model, readings.logits(), likely) == Holds::Always)
+    return {likely};
+  Trial trial(Ties::First);
+  trial.add(model, input);
+  const Holds holds = trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
+    return judge.is(model, *logits[0], trial.classes[0]);
+  });
+  Prediction prediction{trial.classes[0]};
+  if (holds == Holds::Always) return prediction;
+  prediction.doubt = trial.doubt();
+  for (ClassIndex other; other.value < model.class_count(); ++other.value) {
+    const Holds never = trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
+      return judge.moves(model, *logits[0], other, {});
+    });
+    if (other != prediction.top && never != Holds::Always) prediction.rivals.push_back(other);
   }
-  if (query.property == Property::Assertions &&
-      assertion_fault(query, witness, true, ignored).empty()) {
-    return "the model orders two logits whose Softmax outputs tie";
-  }
-  return std::nullopt;
+  return prediction;
 }
 
 Point perturbed(const InputDomain& domain, const Point& image, const Point& perturbation) {

@@ -28,16 +28,23 @@ struct Replay {
   Point before, after;
   std::optional<std::int64_t> cost;  // in the query's norm
 
+  // With a fault: what rounding decides here, if some reading may still make it a witness.
+  std::string doubt;
+
   bool holds() const { return fault.empty(); }
 };
 
-// Checks a witness against the whole query with the float graph alone.
+// Checks a witness against the whole query without gates: on the float graph, and then in every
+// other reading.
 Replay replay(const Query& query, const Witness& witness);
 
-// For a model that does not replay: the innocent reason, such as a knife edge that it leans on.
-// Without one, the model is wrong.
-std::optional<std::string> excuse(const Query& query, const Legend& legend,
-                                  const Assignment& assignment);
+struct Prediction {
+  ClassIndex top;                  // the interpreter's
+  std::string doubt;               // what rounding decides, if readings may disagree
+  std::vector<ClassIndex> rivals;  // the other classes that they may give
+};
+
+Prediction predict(const Model& model, const Point& input);
 
 // An image under a universal perturbation, clipped to the range.
 Point perturbed(const InputDomain& domain, const Point& image, const Point& perturbation);

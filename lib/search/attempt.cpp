@@ -1,11 +1,11 @@
-// Knife edges are first read as the interpreter does, since only then does a witness replay. If
-// that is refuted while an edge is in reach, the circuit with free edges must be refuted too.
+// Knife edges first go either way, since only that circuit's refutation is a proof. If its model is
+// no witness in every reading, the search goes on among the inputs that are.
 #include "lib/search/attempt.hpp"
 
 #include <algorithm>
 
 #include "lib/base/error.hpp"
-#include "lib/property/compile.hpp"
+#include "lib/property/conclude.hpp"
 #include "lib/search/engines.hpp"
 #include "lib/search/sweep.hpp"
 
@@ -62,15 +62,16 @@ Attempt::Attempt(Query query, const SolveOptions& options)
     : query_(std::move(query)), options_(options) {
   query_.minimize = false;
   query_.count = Count::No;
-  start(true);
+  start(Readings::Some);
 }
 
-void Attempt::start(bool exact_edges) {
-  exact_edges_ = exact_edges;
+void Attempt::start(Readings readings) {
   engine_.reset();
-  const auto compiled = [query = query_, exact_edges](bool budget_gates) {
-    return std::make_shared<const Circuit>(
-        compile(query, {.exact_edges = exact_edges, .budget_gates = budget_gates}));
+  const auto compiled = [query = query_, readings,
+                         edge_variables = options_.engine != Engine::Enumerate](bool budget_gates) {
+    return std::make_shared<const Circuit>(compile(
+        query,
+        {.readings = readings, .edge_variables = edge_variables, .budget_gates = budget_gates}));
   };
   circuit_ = compiled(options_.engine == Engine::Sat || options_.engine == Engine::Ceg);
   engine_ = make_engine(
@@ -79,59 +80,26 @@ void Attempt::start(bool exact_edges) {
 
 std::optional<Answer> Attempt::advance(Effort effort, const Stop& stop) {
   Finding finding = engine_->advance(effort, options_.threads, stop);
-  switch (finding.kind) {
-    case Finding::Kind::Open:
-      if (exact_edges_) progress_ = std::max(progress_, finding.progress);
-      return std::nullopt;
-    case Finding::Kind::Found:
-      return replayed(std::move(finding));
-    case Finding::Kind::GaveUp:
-      return Answer{.source = finding.source, .note = finding.note};
-    case Finding::Kind::Refuted:
-      break;
+  const bool is_first = !known_.candidate;
+  if (finding.kind == Finding::Kind::Open) {
+    if (is_first) progress_ = std::max(progress_, finding.progress);
+    return std::nullopt;
   }
-  const Legend& legend = circuit_->legend;
-  if (!exact_edges_ || legend.exact_edge.empty() || !legend.incomplete_because.empty()) {
-    return refuted(finding);
-  }
+  Outcome outcome{finding.source, finding.evidence, {}, finding.kind == Finding::Kind::Refuted};
+  if (finding.kind == Finding::Kind::Found) outcome.model = std::move(finding.assignment);
+  known_ =
+      conclude(query_, (finding.circuit ? finding.circuit : circuit_)->legend, outcome, known_);
+  if (finding.kind == Finding::Kind::GaveUp)
+    known_.reasons.push_back({Reason::Kind::Remark, finding.note});
+  if (!is_first || !known_.candidate) return known_;
   progress_ = 0;
-  start(false);
+  start(Readings::Every);
   return std::nullopt;
 }
 
-Answer Attempt::refuted(const Finding& finding) const {
-  const std::string& doubt = circuit_->legend.incomplete_because;
-  if (!doubt.empty())
-    return {.source = finding.source, .note = "no witness was found, but " + doubt};
-  return {.verdict = Verdict::Unsat, .checked = finding.checked, .source = finding.source};
-}
-
-Answer Attempt::replayed(Finding finding) const {
-  const Circuit& circuit = *finding.circuit;
-  Witness witness = decode(query_, circuit.legend, finding.assignment);
-  Replay result = replay(query_, witness);
-  if (result.holds()) {
-    return {Verdict::Sat, true, finding.source, "", std::move(witness), std::move(result)};
-  }
-  evaluate_gates(circuit, finding.assignment);
-  std::optional<std::string> reason = excuse(query_, circuit.legend, finding.assignment);
-  // Where a float sum is no function of the integer sum, no exact reading matches the interpreter.
-  const std::vector<Lit> required = circuit.requirements();
-  const auto holds = [&](Lit lit) { return finding.assignment.holds(lit); };
-  if (!reason && !circuit.legend.exact_edge.empty() &&
-      std::all_of(required.begin(), required.end(), holds)) {
-    reason = fmt::format("the model does not replay, as rounding decides a knife edge such as {}",
-                         circuit.legend.exact_edge);
-  }
-  if (!reason) {
-    fail("{} found a model that is no witness ({}); {}", finding.source, result.fault,
-         finding.checked ? "this is a bug, please report it" : "check that solver");
-  }
-  return {.source = finding.source, .note = *reason};
-}
-
-std::string stop_reason(const SolveOptions& options) {
-  return options.interrupt != nullptr && *options.interrupt ? "interrupted" : "time limit reached";
+Reason stop_reason(const SolveOptions& options) {
+  return {options.interrupt != nullptr && *options.interrupt ? Reason::Kind::Interrupted
+                                                             : Reason::Kind::TimeLimit};
 }
 
 }  // namespace bnn::search

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "lib/property/compile.hpp"
 #include "lib/search/solve.hpp"
 
 namespace bnn::search {
@@ -16,19 +17,20 @@ class Attempt {
 
   // Nothing while it is open. Unknown means that more effort would not help.
   std::optional<Answer> advance(Effort effort, const Stop& stop);
+  // While it is open: at most an input that rounding may make a witness.
+  const Answer& known() const { return known_; }
+
   // The fraction of the region that is known to hold no witness.
   double progress() const { return progress_; }
 
  private:
-  void start(bool exact_edges);
-  Answer replayed(Finding finding) const;
-  Answer refuted(const Finding& finding) const;
+  void start(Readings readings);
 
   Query query_;
   const SolveOptions& options_;
   std::shared_ptr<const Circuit> circuit_;
   std::unique_ptr<Decider> engine_;
-  bool exact_edges_ = true;
+  Answer known_;
   double progress_ = 0;
 };
 
@@ -37,6 +39,6 @@ inline constexpr Effort kFirstSlice = kMillisecond;
 inline Effort next_slice(Effort effort) { return std::min(2 * effort, 1024 * kMillisecond); }
 
 // Why `stop` holds.
-std::string stop_reason(const SolveOptions& options);
+Reason stop_reason(const SolveOptions& options);
 
 }  // namespace bnn::search

@@ -4,7 +4,7 @@
 
 #include "lib/base/error.hpp"
 #include "lib/property/compile.hpp"
-#include "lib/property/region_size.hpp"
+#include "lib/property/conclude.hpp"
 #include "lib/search/attempt.hpp"
 #include "lib/search/estimate.hpp"
 #include "lib/search/witness_tally.hpp"
@@ -14,18 +14,25 @@ namespace {
 
 constexpr double kSecond = 1e9;
 
-std::shared_ptr<const Space> space_of(const Query& query) {
-  return make_space(std::make_shared<Circuit>(compile(query, {.budget_gates = false})));
+std::shared_ptr<const Space> space_of(const Query& query, Readings readings) {
+  return make_space(
+      std::make_shared<Circuit>(compile(query, {.readings = readings, .budget_gates = false})));
 }
 
+// Counts the models of one circuit, and adds that to what is known.
 class Counting {
  public:
-  Counting(const Query& query, const SolveOptions& options, const Stop& stop)
-      : query_(query), options_(options), stop_(stop), space_(space_of(query)) {
+  Counting(const Query& query, Readings readings, const SolveOptions& options, const Stop& stop,
+           Answer known = {})
+      : query_(query),
+        options_(options),
+        stop_(stop),
+        known_(std::move(known)),
+        space_(space_of(query, readings)) {
     if (!counts_by_cells(query)) return;
     Query by_patterns = query;
     by_patterns.count = Count::Patterns;
-    patterns_ = space_of(by_patterns);
+    patterns_ = space_of(by_patterns, readings);
     const double patterns = point_count(*patterns_);
     if (patterns >= point_count(*space_) ||
         (patterns > 1e4 && exact_effort() > sweep_effort(*space_))) {
@@ -43,7 +50,7 @@ class Counting {
     Answer estimated = estimate(in_reach ? effort / 16 : patience());
     if (!in_reach || estimated.verdict == Verdict::Unsat) return estimated;
     Answer counted = exact();
-    return counted.tally || !estimated.tally ? counted : estimated;
+    return !stop_() || !estimated.tally ? counted : estimated;
   }
 
  private:
@@ -70,56 +77,49 @@ class Counting {
       });
       show(sweep.progress());
     }
-    if (sweep.done()) return answer_with({tally->total()}, "enumerate");
-    return {
-        .source = "enumerate",
-        .note = fmt::format("{}; there are at least {} witnesses, with {:.3g}% of the region done",
-                            stop_reason(options_), tally->total(), 100 * sweep.progress())};
+    const std::string total = tally->total();
+    if (sweep.done()) return answer_with({total, total}, "enumerate");
+    return cut_short("enumerate", fmt::format("it found {} witnesses in {:.3g}% of the region",
+                                              total, 100 * sweep.progress()));
   }
 
   // Sampling cannot tell that there is no witness, so until one is known the engines look too.
   Answer estimate(double most_effort) const {
     Estimator estimator(*space_, options_, stop_);
     std::optional<Attempt> attempt;
-    if (options_.engine == Engine::Auto) attempt.emplace(query_, options_);
+    if (options_.engine == Engine::Auto && !known_.tally) attempt.emplace(query_, options_);
     for (Effort effort = kFirstSlice; most_effort > 0 && !stop_(); effort = next_slice(effort)) {
-      if (const std::optional<std::string> count = estimator.advance(effort, stop_)) {
-        return answer_with({*count, "", false, estimator.guarantee()}, "sampling");
-      }
+      if (const std::optional<Tally> count = estimator.advance(effort, stop_))
+        return answer_with(*count, "sampling");
       show(estimator.progress());
       most_effort -= static_cast<double>(effort);
       if (!attempt || estimator.hits() > 0 || stop_()) continue;
       const std::optional<Answer> decided = attempt->advance(effort, stop_);
-      if (decided && decided->verdict == Verdict::Unsat) return answer_with({"0"}, decided->source);
+      if (decided && decided->verdict == Verdict::Unsat)
+        return answer_with({"0", "0"}, decided->source);
       if (decided) attempt.reset();
     }
-    return {.source = "sampling",
-            .note = fmt::format("{}{} of {} samples are witnesses, too few for an estimate",
-                                stop_() ? stop_reason(options_) + "; " : "", estimator.hits(),
-                                estimator.samples())};
+    return cut_short("sampling",
+                     fmt::format("{} of {} samples are witnesses, too few for an estimate",
+                                 estimator.hits(), estimator.samples()));
   }
 
-  Answer answer_with(Answer::Tally tally, const std::string& source) const {
-    const Legend& legend = space_->circuit->legend;
-    tally.region_size = region_size(query_, legend);
-    const auto magnitude = [](const std::string& text) { return std::pair(text.size(), text); };
-    if (magnitude(tally.count) > magnitude(tally.region_size)) {
-      invariant(!tally.exact);
-      tally.count = tally.region_size;
-    }
-    Answer answer{Verdict::Sat, true, source, legend.incomplete_because};
-    if (tally.count == "0")
-      answer.verdict = answer.note.empty() ? Verdict::Unsat : Verdict::Unknown;
-    if (answer.note.empty() && !legend.exact_edge.empty()) {
-      answer.note = "a knife edge is in reach and was read exactly: " + legend.exact_edge;
-    }
-    answer.tally = std::move(tally);
+  Answer cut_short(const std::string& source, std::string remark) const {
+    Answer answer = conclude(query_, {}, {source}, known_);
+    if (stop_()) answer.reasons.push_back(stop_reason(options_));
+    answer.reasons.push_back({Reason::Kind::Remark, std::move(remark)});
     return answer;
+  }
+
+  Answer answer_with(Tally tally, const std::string& source) const {
+    return conclude(query_, space_->circuit->legend, {.source = source, .count = std::move(tally)},
+                    known_);
   }
 
   const Query& query_;
   const SolveOptions& options_;
   const Stop& stop_;
+  Answer known_;
   std::shared_ptr<const Space> space_;
   std::shared_ptr<const Space> patterns_;  // where weighing these is the cheaper way
 };
@@ -130,7 +130,20 @@ Answer count_witnesses(const Query& query, const SolveOptions& options, const St
   if (options.engine == Engine::Sat || options.engine == Engine::Ceg) {
     fail("the sat and ceg engines do not count; use auto, enumerate, or search for an estimate");
   }
-  return Counting(query, options, stop).run();
+  Answer answer = Counting(query, Readings::Some, options, stop).run();
+  if (!answer.has_reason(Reason::Kind::CountsDiffer)) return answer;
+  // Bounds on the neurons are coarse: the engines may yet show that there is no witness, or one.
+  Attempt attempt(query, options);
+  std::optional<Answer> decided;
+  for (Effort effort = kFirstSlice; !decided && !stop(); effort = next_slice(effort))
+    decided = attempt.advance(effort, stop);
+  if (decided && decided->verdict != Verdict::Sat) {
+    if (decided->verdict == Verdict::Unknown) return answer;
+    return conclude(query, {}, {.source = decided->source, .count = Tally{"0", "0"}},
+                    {.tally = Tally{"0", "0", answer.tally->region_size}});
+  }
+  if (decided) answer.tally->low = "1";
+  return Counting(query, Readings::Every, options, stop, std::move(answer)).run();
 }
 
 }  // namespace bnn::search

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "lib/circuit/circuit.hpp"
+#include "lib/property/answer.hpp"
 
 namespace bnn::search {
 
@@ -27,7 +28,7 @@ struct Finding {
   // Found: the circuit in whose numbering the assignment sets the free variables.
   std::shared_ptr<const Circuit> circuit;
   Assignment assignment;
-  bool checked = true;  // false for another program's claim
+  Evidence evidence = Evidence::Engine;
   double progress = 0;  // the fraction of the region that holds no witness
 };
 

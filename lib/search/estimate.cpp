@@ -33,7 +33,7 @@ Estimator::Estimator(const Space& space, const SolveOptions& options, const Stop
   sweep_.follow(sample_walk(space, options.seed, log10_size_));
 }
 
-std::optional<std::string> Estimator::advance(Effort effort, const Stop& stop) {
+std::optional<Tally> Estimator::advance(Effort effort, const Stop& stop) {
   std::mutex mutex;
   std::map<std::int64_t, Lanes> found;
   sweep_.advance(effort, options_.threads, stop, [&](const Hits& hits) {
@@ -46,15 +46,16 @@ std::optional<std::string> Estimator::advance(Effort effort, const Stop& stop) {
     for (int lane = 0; lane < kLanes; ++lane) {
       if (!lanes.has(lane) || static_cast<double>(++hits_) < needed_) continue;
       const auto samples = static_cast<double>(chunk * kLanes + lane + 1);
-      return decimal_of(log10_size_ + std::log10(needed_ / samples));
+      const auto scaled = [&](double factor) {
+        return decimal_of(log10_size_ + std::log10(needed_ / samples / factor));
+      };
+      const double error = options_.count_error;
+      return Tally{scaled(1 + error), scaled(1 - error), "", scaled(1),
+                   fmt::format("within {:g}% with probability at least {:g}", 100 * error,
+                               1 - options_.count_risk)};
     }
   }
   return std::nullopt;
-}
-
-std::string Estimator::guarantee() const {
-  return fmt::format("within {:g}% with probability at least {:g}", 100 * options_.count_error,
-                     1 - options_.count_risk);
 }
 
 }  // namespace bnn::search

@@ -13,12 +13,11 @@ class Estimator {
  public:
   Estimator(const Space& space, const SolveOptions& options, const Stop& stop);
 
-  // The estimate in decimal, once it has its guarantee.
-  std::optional<std::string> advance(Effort effort, const Stop& stop);
+  // The estimate, once it has its guarantee.
+  std::optional<Tally> advance(Effort effort, const Stop& stop);
   std::int64_t hits() const { return hits_; }
   std::int64_t samples() const { return sweep_.chunks() * kLanes; }
   double progress() const { return static_cast<double>(hits_) / needed_; }
-  std::string guarantee() const;
 
  private:
   const SolveOptions& options_;

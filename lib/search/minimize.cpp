@@ -7,6 +7,7 @@
 #include <cmath>
 #include <list>
 
+#include "lib/property/conclude.hpp"
 #include "lib/search/attempt.hpp"
 
 namespace bnn::search {
@@ -94,16 +95,14 @@ class Minimizer {
 
   Answer conclusion() const {
     if (left_.low > top_) return below_;
+    if (best_.witness && best_.replay.cost == lower_) {
+      return conclude(query_, {}, {lower_ > 0 ? below_.source : "", below_.evidence, {}, true},
+                      best_);
+    }
     Answer answer = best_;
     answer.lower_bound = lower_;
-    if (answer.replay.cost != lower_) {
-      answer.note = left_.size() > 0 ? stop_reason(options_) : below_.note;
-      return answer;
-    }
-    answer.verdict = Verdict::Optimum;
-    if (lower_ == 0) return answer;
-    answer.checked = below_.checked;
-    if (below_.source != answer.source) answer.source += ", then " + below_.source;
+    answer.reasons = below_.reasons;
+    if (left_.size() > 0) answer.reasons.push_back(stop_reason(options_));
     return answer;
   }
 

@@ -21,16 +21,18 @@ search::Stop stop_for(const SolveOptions& options) {
 }
 
 Answer decide(const Query& query, const SolveOptions& options, const search::Stop& stop) {
-  if (stop()) return {.note = search::stop_reason(options)};
+  if (stop()) return {.reasons = {search::stop_reason(options)}};
   search::Attempt attempt(query, options);
   for (search::Effort effort = search::kFirstSlice; !stop(); effort = search::next_slice(effort)) {
     if (std::optional<Answer> answer = attempt.advance(effort, stop)) return std::move(*answer);
     if (options.on_progress && attempt.progress() > 0) options.on_progress(attempt.progress());
   }
-  Answer answer{.note = search::stop_reason(options)};
+  Answer answer = attempt.known();
+  answer.reasons.push_back(search::stop_reason(options));
   if (attempt.progress() > 0) {
-    answer.note +=
-        fmt::format("; {:.3g}% of the region holds no witness", 100 * attempt.progress());
+    answer.reasons.push_back(
+        {Reason::Kind::Remark,
+         fmt::format("{:.3g}% of the region holds no witness", 100 * attempt.progress())});
   }
   return answer;
 }

@@ -111,7 +111,7 @@ def counts(bench: Bench) -> None:
     for row in bench.rows("npaq/counts.csv"):
         run = bench.solve("npaq", [row["model"], *row["options"].split(), "--range", "0:1",
                                    "--count"])
-        right = run.answer.get("count") == row["count"] and run.answer["exact"]
+        right = int(run.answer["count_low"]) <= int(row["count"]) <= int(run.answer["count_high"])
         bench.record(f"{row['model']} {row['options']}", run, right)
 
 

@@ -151,7 +151,7 @@ TEST_F(RealNetworks, SpellingsOfOneNetworkCancel) {
                             "finn_tfc_tidy.onnx --other-divide 255"}) {
     const Outcome outcome = scratch_.run(fmt::format(
         "bnn2cnf $CORPUS/qonnx/finn_tfc_topk.onnx --property equivalence --other $CORPUS/qonnx/{} "
-        "-o q.cnf && cadical q.cnf | cnf2witness q.cnf.json",
+        "--knife-edge sums -o q.cnf && cadical q.cnf | cnf2witness q.cnf.json",
         other));
     EXPECT_EQ(outcome.status, 20) << outcome.err;
     EXPECT_LT(scratch_.read("q.cnf").size(), 100);

@@ -36,13 +36,14 @@ TEST_F(Bnninfo, Predicts) {
 }
 
 TEST_F(Bnninfo, AgreesWithOnnxRuntimeOnRandomNetworks) {
-  if (run("python3 -c 'import onnx, onnxruntime'").status != 0) GTEST_SKIP() << "no onnxruntime";
+  if (run("oracle-python -c 'import onnx, onnxruntime'").status != 0)
+    GTEST_SKIP() << "no onnxruntime";
   for (int seed = 0; seed < 120; ++seed) {
     scratch.write("random/" + std::to_string(seed) + ".onnx",
                   random_onnx(seed, {3, 3, {0, 7}, 1 + seed % 4, seed % 3 == 0, false, false}));
   }
   expect_status(
-      0, "python3 \"$SOURCE\"/tests/compare_onnxruntime.py random/* --range 0:7 --points 50");
+      0, "oracle-python \"$SOURCE\"/tests/compare_onnxruntime.py random/* --range 0:7 --points 50");
 }
 
 class BnninfoOnCorpus : public WithFixtures {

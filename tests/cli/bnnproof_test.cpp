@@ -30,7 +30,7 @@ class BnnProof : public WithFixtures {
 
 TEST_F(BnnProof, OpensAnArchiveOfVersion1) {
   const Outcome outcome = run("bnnproof check archive-v1.tar.xz");
-  EXPECT_EQ(outcome.status, kEncoderRevision == 1 ? 0 : 2) << outcome.err;
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("proof     ok"), HasSubstr("witness   ok"),
                                  HasSubstr("is at L-infinity distance 7.")));
 }
@@ -85,7 +85,7 @@ TEST_F(BnnProof, CertifiesOptima) {
     EXPECT_THAT(expect_status(0, "bnnproof check a.tar"),
                 AllOf(HasSubstr("optimum: "), HasSubstr(distance)));
   }
-  expect_broken("witness", rehashed("sed -i s/16/15/ manifest.json README.txt"));
+  expect_broken("wording", rehashed("sed -i s/16/15/ manifest.json README.txt"));
   expect_status(30, "bnnsolve $Q --label 0 --minimize --archive z.tar");
   EXPECT_THAT(expect_status(0, "bnnproof check z.tar"), HasSubstr("distance 0."));
 
@@ -156,13 +156,13 @@ TEST_F(BnnProof, NamesTheBrokenLink) {
   expect_broken("query", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml"));
   expect_broken("query", rehashed("mv image*.npy ../outside.npy; sed -i \"s|^image = .*|image = "
                                   "'$PWD/../outside.npy'|\" spec.toml"));
-  expect_broken("formula", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml; sed -i "
+  expect_broken("wording", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml; sed -i "
                                     "'s/\"budget\": 6/\"budget\": 60/' map.json"));
   expect_broken(
       "formula",
       rehashed("printf 'p cnf 1 2\\n1 0\\n-1 0\\n' >formula.cnf; echo 3 0 1 2 0 >proof.lrat"));
   expect_broken("witness", rehashed("cp image*.npy witness.npy"));
-  expect_broken("claim", rehashed("sed -i 's/distance 7/distance 70/' README.txt"));
+  expect_broken("wording", rehashed("sed -i 's/distance 7/distance 70/' README.txt"));
   expect_broken("manifest", rehashed("sed -i 's/\"version\": 1/\"version\": 2/' manifest.json"));
 }
 
@@ -178,24 +178,31 @@ TEST_F(BnnProof, UnpacksNothingOutsideItsFolderOrPastItsLimit) {
   EXPECT_EQ(expect_status(0, "ls -A tmp"), "");
 }
 
-TEST_F(BnnProof, SamplesAFormulaFromAnotherRevision) {
+TEST_F(BnnProof, DecidesAfreshWhereAnEarlierFormulaCannotBeDerived) {
+  EXPECT_THAT(expect_status(0, "bnnproof check archive-v1-knife-edge.tar.xz"),
+              AllOf(HasSubstr("cannot derive it again"), HasSubstr("afresh    ok"),
+                    HasSubstr("evidence  engine"), HasSubstr("claim     unsat: No input")));
+  EXPECT_THAT(expect_status(2, "bnnproof check archive-v1-knife-edge.tar.xz --time-limit 0"),
+              HasSubstr("claim     NOT ESTABLISHED"));
+}
+
+TEST_F(BnnProof, NeverStatesAFalseClaimOfAnotherRevision) {
   expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar");
   const std::string older =
       "sed -i 's/\"encoder_revision\": [0-9]*/\"encoder_revision\": 99999/' *.json";
-  EXPECT_THAT(expect_status(2, rehashed(older)),
-              AllOf(HasSubstr("formula   NOT RE-DERIVED"), HasSubstr("128 sampled"),
-                    HasSubstr("proof     ok")));
+  EXPECT_THAT(expect_status(0, rehashed(older)), HasSubstr("evidence  proof"));
   expect_broken("proof", rehashed(older + "; truncate -s -3 proof.lrat"));
-  // Another image in both the spec and the map: only the formula can tell.
-  expect_status(0,
-                "bnnsolve dense.onnx --image images.npy --index 1 --epsilon 6 --archive o.tar; "
-                "mkdir o; tar xf o.tar -C o");
-  expect_broken("formula",
-                rehashed("cp ../o/image*.npy ../o/spec.toml .\n"
-                         "(sed '/\"query\"/,$d' map.json; sed -n '/\"query\"/,/\"legend\"/p' "
-                         "../o/map.json; sed '1,/\"legend\"/d' map.json) >m\n"
-                         "mv m map.json; " +
-                         older));
+  // A radius at which there is a witness, everywhere but in the formula and its proof.
+  const Outcome forged =
+      run(rehashed("sed -i 's/epsilon = 6/epsilon = 7/' spec.toml; sed -i 's/\"budget\": "
+                   "6/\"budget\": 7/' map.json\n"
+                   "sed -i 's/distance 6/distance 7/; s/6 in input/7 in input/; s/sees 6/sees 7/' "
+                   "manifest.json README.txt; " +
+                   older));
+  EXPECT_EQ(forged.status, 1);
+  EXPECT_THAT(forged.err, HasSubstr("the claim is false"));
+  EXPECT_THAT(forged.out,
+              AllOf(HasSubstr("claim     NOT ESTABLISHED"), testing::Not(HasSubstr("unsat:"))));
 }
 
 }  // namespace

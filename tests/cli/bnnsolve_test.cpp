@@ -109,7 +109,7 @@ TEST_F(Bnnsolve, RunsADataSetInShardsThatMerge) {
                   solve(fmt::format("{}--threads 1 --shard {}/3", query, shard)).out);
   }
   EXPECT_EQ(scratch.run("head -n 1 part1; tail -qn +2 part? | sort -n").out, whole.out);
-  EXPECT_THAT(solve(query + "--json").out, StartsWith("{\"version\":1,\"index\":0,"));
+  EXPECT_THAT(solve(query + "--json").out, StartsWith("{\"version\":2,\"index\":0,"));
 }
 
 TEST_F(Bnnsolve, RunsAnotherSolverAndTrustsNoModel) {

@@ -119,14 +119,15 @@ TEST_F(Cnf2bnn, ALargeFormulaGivesASparseNetworkWithTheSameModels) {
 }
 
 TEST_F(Cnf2bnn, OnnxsOwnToolsAcceptTheNetworks) {
-  if (run("python3 -c 'import onnx, onnxruntime'").status != 0) GTEST_SKIP() << "no onnxruntime";
+  if (run("oracle-python -c 'import onnx, onnxruntime'").status != 0)
+    GTEST_SKIP() << "no onnxruntime";
   scratch.write("dense.cnf", PlainFormula{4, {{1, -2}, {2, 3}}}.text());
   scratch.write("sparse.cnf",
                 PlainFormula{3000, std::vector<std::vector<int>>(2000, {1, -2, 9})}.text());
   expect_status(0, R"sh(for name in dense sparse; do
     cnf2bnn $name.cnf -o $name.onnx &&
-    python3 -c "import onnx; onnx.checker.check_model('$name.onnx', full_check=True)" || exit
-  done; python3 "$SOURCE"/tests/compare_onnxruntime.py {dense,sparse}.onnx --range 0:1 --points 30)sh");
+    oracle-python -c "import onnx; onnx.checker.check_model('$name.onnx', full_check=True)" || exit
+  done; oracle-python "$SOURCE"/tests/compare_onnxruntime.py {dense,sparse}.onnx --range 0:1 --points 30)sh");
 }
 
 TEST_F(Cnf2bnn, RefusesBadInputAndWritesNothing) {

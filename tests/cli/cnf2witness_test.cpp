@@ -85,7 +85,7 @@ TEST_F(Cnf2Witness, ReportsACountWithItsRegion) {
   EXPECT_THAT(expect_status(10, "echo c s exact arb int 41 | cnf2witness q.json --json"),
               AllOf(HasSubstr("\"count\":\"41\""), HasSubstr("\"region_size\":\"697\""),
                     HasSubstr("\"fraction\":0.0588235"), HasSubstr("\"checked\":false")));
-  EXPECT_THAT(expect_status(10, "echo s mc 700 | cnf2witness q.json"), HasSubstr("about 700"));
+  EXPECT_THAT(expect_status(10, "echo s mc 690 | cnf2witness q.json"), HasSubstr("about 690"));
   expect_refusal("echo c s exact arb int 698 | cnf2witness q.json", "exceeds");
   expect_refusal("echo s mc 4 | cnf2witness map-v1.json", "--count");
 }

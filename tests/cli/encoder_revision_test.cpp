@@ -11,6 +11,7 @@ namespace {
 // One entry for each revision, from 1 on. Never change one: raise kEncoderRevision and add one.
 const std::vector<std::string> kFormulaHashes = {
     "310bf94bd016e1eb4f1502e3973513d05d10c0f670572f4ce84aac9d39cc04cb",
+    "0693161d88405fefa4089ce6769828723df8975934b32e1671ffb73b16b2f79e",
 };
 
 using EncoderRevision = WithFixtures;
@@ -41,6 +42,9 @@ TEST_F(EncoderRevision, RisesWheneverTheFormulasChange) {
     bnn2cnf dense.onnx --property inversion --target 1 --exclude images.npy --exclude-distance 30
     bnn2cnf dense.onnx box.vnnlib
     bnn2cnf convolutional.onnx box.vnnlib
+    E='faults/eq_a.onnx --range 126:129 --divide 255 --mean 0.485 --std 0.229 --property inversion --target 0'
+    bnn2cnf $E; bnn2cnf $E --count; bnn2cnf $E --every-reading
+    bnn2cnf faults/convbn.onnx --image faults/convbn.npy --epsilon 1
     bnn2cnf wide.onnx --property inversion --target 1 --range 0:1)");
   ASSERT_EQ(kFormulaHashes.size(), kEncoderRevision) << "the new hash is " << sha256(formulas);
   EXPECT_EQ(sha256(formulas), kFormulaHashes.back())

@@ -68,8 +68,8 @@ class Formats : public testing::TestWithParam<Route> {
         {{"property", "equivalence"}, {"other", scratch_ / "other.onnx"}},
         {{"property", "inversion"}, {"target", "1"}},
     };
-    Arguments arguments{{scratch_ / "net.onnx"}, {{"range", {"0:3"}}}};
-    std::string options = "--range 0:3";
+    Arguments arguments{{scratch_ / "net.onnx"}, {{"range", {"0:3"}}, {"knife-edge", {"sums"}}}};
+    std::string options = "--range 0:3 --knife-edge sums";
     for (const auto& [name, value] : queries[seed % queries.size()]) {
       arguments.options[name] = {value};
       options += fmt::format(" --{} {}", name, value);

@@ -31,7 +31,8 @@ class QueryDice {
 
 std::shared_ptr<const Model> draw_model(std::uint64_t seed, const NetworkRecipe& recipe) {
   return std::make_shared<Model>(lower(parse_onnx(random_onnx(seed, recipe)),
-                                       integer_domain(recipe.height * recipe.width, recipe.range)));
+                                       integer_domain(recipe.height * recipe.width, recipe.range),
+                                       recipe.inexact_sums ? KnifeEdges::All : KnifeEdges::Sums));
 }
 
 // Regions stay near a thousand points, so that brute force is quick.

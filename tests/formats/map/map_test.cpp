@@ -37,9 +37,9 @@ TEST(Map, HoldsTheWholeQueryAndLegend) {
       EXPECT_EQ(cnf_hash(read), cnf_hash(query));
       const Circuit circuit = compile(query, {.simplify = seed % 3 != 0});
       const std::string legend = legend_json(circuit.legend);
-      EXPECT_EQ(
-          legend_json(read_legend(JsonField::parse(legend, "l"), query, circuit.variable_count)),
-          legend);
+      EXPECT_EQ(legend_json(read_legend(JsonField::parse(legend, "l"), query,
+                                        circuit.variable_count, kMapVersion)),
+                legend);
     }
   }
 }
@@ -53,7 +53,7 @@ TEST(Map, KeepsEveryBitOfAFloat) {
 TEST(Map, NamesADamagedField) {
   const std::string text = read_file(kFixtureMap, 1 << 20);
   const std::vector<std::array<std::string, 3>> cases = {
-      {"\"version\": 1", "\"version\": 2", "use a newer one"},
+      {"\"version\": 1", "\"version\": 3", "use a newer one"},
       {"bnn2cnf-map", "other", "no variable map"},
       {"\"labels\": [2]", "\"labels\": [3]", "at /query/labels/0, expected an integer from 0 to 2"},
       {"\"labels\": [2]", "\"labels\": []", "length 1"},
@@ -89,7 +89,7 @@ TEST(Map, SurvivesChangedNumbers) {
     try {
       const VariableMap map = parse_map(damaged, kFixtureMap);
       const Answer answer = interpret(map.loaded.query, map.legend, map.formula, output);
-      EXPECT_THAT(report_text(map.loaded.query, answer), HasSubstr("verdict:  sat"));
+      EXPECT_THAT(report_text(map.loaded, answer), HasSubstr("verdict:  sat"));
     } catch (const Error&) {
       ++refused;
     }

@@ -4,7 +4,7 @@
 #include "formats/formula/write_formula.hpp"
 #include "formats/proof/check_proof.hpp"
 #include "formats/proof/write_proof.hpp"
-#include "lib/proof/sample_test.hpp"
+
 #include "lib/property/compile.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
@@ -38,14 +38,6 @@ std::optional<Query> without_witness(Query query) {
   if (truth.optimum.value_or(0) == 0) return std::nullopt;
   query.budget = *truth.optimum - 1;
   return query;
-}
-
-int sampled_inputs(const Query& query, const Circuit& circuit, const std::string& cnf) {
-  Scanner scanner = Scanner::of_bytes("cnf", cnf);
-  DimacsReader reader(scanner);
-  proof::SampleTest test(query, circuit.legend, reader.variables());
-  for (std::vector<std::int32_t> clause; reader.next(clause);) test.add(clause);
-  return test.compare();
 }
 
 TEST(OwnProofs, RefuteTheWrittenFormulaForEveryPropertyAndEncoding) {
@@ -128,37 +120,6 @@ TEST(OwnProofs, StopWhenAsked) {
         write_proof(contradictory_layers(inputs, 6), {.monitor = {[] { return true; }}}, lrat),
         Error);
   }
-}
-
-TEST(SampleTest, AgreesWithItsOwnFormulaAndFindsAnotherNetwork) {
-  int compared = 0, swaps = 0, noticed = 0;
-  for (int seed = 0; seed < 24; ++seed) {
-    for (const Property property : kDrawnProperties) {
-      SCOPED_TRACE(fmt::format("seed {}, property {}", seed, static_cast<int>(property)));
-      Query query = random_query(seed, property, seed % 2 == 1);
-      const Circuit circuit = compile(query);
-      const std::string cnf = cnf_text(circuit, kAllEncodings[seed % std::size(kAllEncodings)]);
-      EXPECT_NO_THROW(compared += sampled_inputs(query, circuit, cnf));
-      if (circuit.legend.neurons.size() < 4 || circuit.legend.outputs.empty()) continue;
-
-      auto changed = std::make_shared<Model>(*query.model);
-      for (Layer& layer : changed->network.layers) {
-        for (Activation& activation : layer.activations) {
-          for (Step& step : activation.steps) ++step.from;
-        }
-      }
-      query.model = changed;
-      ++swaps;
-      try {
-        sampled_inputs(query, circuit, cnf);
-      } catch (const Error&) {
-        ++noticed;
-      }
-    }
-  }
-  EXPECT_GT(compared, 8000);
-  EXPECT_GT(swaps, 10);
-  EXPECT_GT(noticed, swaps * 3 / 4);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "formats/map/query_json.hpp"
 #include "formats/query/query_settings.hpp"
 #include "formats/query/standalone.hpp"
+#include "lib/property/witness.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/plain_network.hpp"
 #include "tests/support/refusal.hpp"
@@ -76,7 +77,7 @@ TEST_F(LoadQuery, FillsInTheDefaults) {
   const Query& query = loaded.query;
   EXPECT_EQ(query.norm, Norm::Infinity);
   EXPECT_EQ(query.budget, 2);
-  EXPECT_THAT(query.labels, ElementsAre(predicted_class(*query.model, query.images.at(0))));
+  EXPECT_THAT(query.labels, ElementsAre(predict(*query.model, query.images.at(0)).top));
   EXPECT_THAT(loaded.indices, ElementsAre(3));
   EXPECT_THAT(loaded.inputs, ElementsAre("net.onnx", "set.csv"));
 }

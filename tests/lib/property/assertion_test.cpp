@@ -6,6 +6,8 @@
 #include "formats/onnx/read_onnx.hpp"
 #include "lib/base/error.hpp"
 #include "lib/property/compile.hpp"
+#include "lib/property/conclude.hpp"
+#include "lib/property/logit_judge.hpp"
 #include "lib/property/witness.hpp"
 #include "tests/support/random_network.hpp"
 #include "tests/support/reference_solver.hpp"
@@ -61,6 +63,16 @@ Graph drawn_graph(int seed, bool raw_inputs = false) {
   return parse_onnx(random_onnx(seed, {1, kAssertedInputs, {0, 3}, kAssertedOutputs, raw_inputs}));
 }
 
+bool holds_on_floats(const Query& query, const Witness& witness) {
+  const Replay replayed = replay(query, witness);
+  if (replayed.doubt.empty()) return replayed.holds();
+  std::vector<Inference> inferences;
+  inferences.reserve(witness.points.size());
+  for (const Point& point : witness.points)
+    inferences.push_back(run(query.model->graph, query.model->domain.to_floats(point)));
+  return LogitJudge(query.ties).satisfies(query, witness, {}, &inferences) == Holds::Always;
+}
+
 bool has_sampled_witness(const Query& query) {
   const int steps = query.other ? 4 : 13;
   std::vector<Point> points;
@@ -69,9 +81,9 @@ bool has_sampled_witness(const Query& query) {
     points.push_back({at(i / steps), at(i % steps)});
   }
   for (const Point& first : points) {
-    if (!query.other && replay(query, {{first}}).holds()) return true;
+    if (!query.other && holds_on_floats(query, {{first}})) return true;
     for (const Point& second : points) {
-      if (query.other && replay(query, {{first, second}}).holds()) return true;
+      if (query.other && holds_on_floats(query, {{first, second}})) return true;
     }
   }
   return false;
@@ -91,10 +103,8 @@ TEST(Assertions, AgreeWithSampling) {
     const Circuit circuit = compile(query);
     const std::optional<Assignment> model = ReferenceSolver(circuit, Encoding::Auto).solve();
     if (model) {
-      const Replay replayed = replay(query, decode(query, circuit.legend, *model));
-      ASSERT_TRUE(replayed.holds() || excuse(query, circuit.legend, *model)) << replayed.fault;
-      witnesses += replayed.holds() ? 1 : 0;
-    } else if (circuit.legend.incomplete_because.empty()) {
+      witnesses += conclude(query, circuit.legend, {.model = model}).witness ? 1 : 0;
+    } else {
       ASSERT_FALSE(has_sampled_witness(query));
       ++refutations;
     }
@@ -103,16 +113,10 @@ TEST(Assertions, AgreeWithSampling) {
   EXPECT_GT(refutations, 30);
 }
 
-TEST(Assertions, SoftmaxProvesOnlyWhichClassIsOnTop) {
+TEST(Assertions, ABoundOnSoftmaxIsRefused) {
   Graph graph = drawn_graph(0);
   for (int seed = 1; graph.head != Head::Softmax; ++seed) graph = drawn_graph(seed);
   Query query = real_query(graph);
-  query.assertions.formula = {Assertion::Kind::Any, {}, {comparing({output(1), output(0)})}};
-  EXPECT_NE(compile(query).legend.incomplete_because, "");
-  query.assertions.formula.parts.push_back(comparing({output(2), output(0)}));
-  EXPECT_EQ(compile(query).legend.incomplete_because, "");
-  query.assertions.formula.kind = Assertion::Kind::All;
-  EXPECT_NE(compile(query).legend.incomplete_because, "");
   query.assertions.formula = comparing({output(1), std::nullopt, 0.5});
   EXPECT_THROW(compile(query), Error);
 }
@@ -121,7 +125,7 @@ TEST(Assertions, AGridProvesNothing) {
   Query query{Property::Assertions};
   query.model =
       std::make_shared<Model>(lower(drawn_graph(0, true), integer_domain(kAssertedInputs, {0, 3})));
-  EXPECT_NE(compile(query).legend.incomplete_because, "");
+  EXPECT_EQ(compile(query).legend.gap, Reason{Reason::Kind::Grid});
 }
 
 }  // namespace

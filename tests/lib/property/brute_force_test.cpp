@@ -99,9 +99,31 @@ TEST_P(BruteForce, KnifeEdgesNeverHideAWitness) {
     if (!model) {
       ASSERT_EQ(brute_force(query).witnesses, 0);
     } else if (!replay(query, decode(query, circuit.legend, *model)).holds()) {
-      ASSERT_TRUE(excuse(query, circuit.legend, *model));
+      ASSERT_NE(replay(query, decode(query, circuit.legend, *model)).doubt, "");
     }
   }
+}
+
+// The two readings of a count enclose the interpreter's, and the lower one holds only witnesses.
+TEST_P(BruteForce, BoundedKnifeEdgesEncloseTheCount) {
+  int apart = 0;
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    Query query = random_query(seed, GetParam(), true);
+    const std::int64_t witnesses = brute_force(query).witnesses;
+    const std::int64_t most = projected_count(query, Count::Inputs);
+    query.count = Count::Inputs;
+    const Circuit circuit = compile(query, {.readings = Readings::Every});
+    std::int64_t least = 0;
+    for_each_model(circuit, [&](const Assignment& model) {
+      ++least;
+      EXPECT_EQ(replay(query, decode(query, circuit.legend, model)).fault, "");
+    });
+    ASSERT_LE(least, witnesses);
+    ASSERT_LE(witnesses, most);
+    apart += least < most ? 1 : 0;
+  }
+  EXPECT_GT(apart, 0);
 }
 
 // This network has a patch of inputs that no neuron reads.

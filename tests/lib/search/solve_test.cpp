@@ -12,8 +12,6 @@
 namespace bnn::test {
 namespace {
 
-using testing::HasSubstr;
-
 class EachProperty : public testing::TestWithParam<Property> {
  protected:
   template <typename Check>
@@ -28,8 +26,8 @@ class EachProperty : public testing::TestWithParam<Property> {
 
 void expect_verdict(const Query& query, const Truth& truth, const SolveOptions& options) {
   const Answer answer = solve(query, options);
-  ASSERT_EQ(answer.verdict, truth.witnesses > 0 ? Verdict::Sat : Verdict::Unsat) << answer.note;
-  EXPECT_TRUE(answer.checked);
+  ASSERT_EQ(answer.verdict, truth.witnesses > 0 ? Verdict::Sat : Verdict::Unsat);
+  EXPECT_EQ(answer.evidence, truth.witnesses > 0 ? Evidence::Witness : Evidence::Engine);
   EXPECT_EQ(answer.witness && replay(query, *answer.witness).holds(), truth.witnesses > 0);
 }
 
@@ -41,16 +39,16 @@ void expect_optimum(Query query, const Truth& truth, SolveOptions options) {
     EXPECT_GE(upper.value_or(INT64_MAX), truth.optimum.value_or(INT64_MAX));
   };
   const Answer answer = solve(query, options);
-  EXPECT_EQ(answer.verdict, truth.optimum ? Verdict::Optimum : Verdict::Unsat) << answer.note;
+  EXPECT_EQ(answer.verdict, truth.optimum ? Verdict::Optimum : Verdict::Unsat);
   EXPECT_EQ(answer.replay.cost, truth.optimum);
 }
 
 void expect_count(Query query, Count over, std::int64_t expected, const SolveOptions& options) {
   query.count = over;
   const Answer answer = solve(query, options);
-  const Answer::Tally tally = answer.tally.value_or(Answer::Tally{});
-  EXPECT_EQ(tally.count, std::to_string(expected));
-  EXPECT_TRUE(tally.exact);
+  const Tally tally = answer.tally.value_or(Tally{});
+  EXPECT_EQ(tally.low, std::to_string(expected));
+  EXPECT_TRUE(tally.is_exact());
   EXPECT_EQ(answer.verdict, expected > 0 ? Verdict::Sat : Verdict::Unsat);
 }
 
@@ -118,13 +116,14 @@ TEST_P(EachProperty, SearchFindsTheSameWitnessEverywhereAndNeverRefutes) {
 TEST_P(EachProperty, KnifeEdgesNeverHideAWitness) {
   const auto check = [](const Query& query, const Truth& truth) {
     for (const Engine engine : {Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
-      // Each free edge doubles the points.
-      if (engine == Engine::Enumerate && compile(query).legend.edges.size() > 12) continue;
       const Answer answer = solve(query, {engine});
       EXPECT_NE(answer.verdict, truth.witnesses > 0 ? Verdict::Unsat : Verdict::Sat);
-      EXPECT_EQ(answer.verdict == Verdict::Unsat, solve(query).verdict == Verdict::Unsat);
+      // Enumeration bounds many edges instead of trying them, and may leave the query open.
+      if (engine != Engine::Enumerate) {
+        EXPECT_EQ(answer.verdict == Verdict::Unsat, solve(query).verdict == Verdict::Unsat);
+      }
       if (answer.verdict == Verdict::Unknown) {
-        EXPECT_THAT(answer.note, HasSubstr("knife edge"));
+        EXPECT_TRUE(answer.has_reason(Reason::Kind::RoundingDecides) && answer.candidate);
       }
     }
   };
@@ -136,9 +135,9 @@ TEST_P(EachProperty, EstimatesKeepTheirGuarantee) {
     if (truth.witnesses == 0) return;
     query.count = Count::Inputs;
     const Answer answer = solve(query, {.engine = Engine::Search, .count_risk = 1e-6});
-    const Answer::Tally tally = answer.tally.value_or(Answer::Tally{"0"});
-    EXPECT_FALSE(tally.exact);
-    EXPECT_NEAR(std::stod(tally.count), truth.witnesses, 0.1 * truth.witnesses);
+    const Tally tally = answer.tally.value_or(Tally{.estimate = "0"});
+    EXPECT_FALSE(tally.is_exact());
+    EXPECT_NEAR(std::stod(tally.estimate), truth.witnesses, 0.1 * truth.witnesses);
   });
 }
 
@@ -168,7 +167,7 @@ TEST_P(EachProperty, AnInterruptGivesUnknown) {
     query.count = count;
     const Answer answer = solve(query, {.interrupt = &interrupt});
     EXPECT_EQ(answer.verdict, Verdict::Unknown);
-    EXPECT_THAT(answer.note, HasSubstr("interrupted"));
+    EXPECT_TRUE(answer.has_reason(Reason::Kind::Interrupted));
     EXPECT_FALSE(answer.tally);
   }
 }

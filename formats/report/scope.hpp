@@ -1,0 +1,30 @@
+// All that an answer is about: which model, which image, how scaled, how far, under what
+// restriction.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "formats/query/loaded_query.hpp"
+#include "lib/property/witness.hpp"
+
+namespace bnn {
+
+// A text is empty where the query has no such part.
+struct Scope {
+  explicit Scope(const LoadedQuery& loaded);
+
+  // Titles and texts, for people.
+  std::vector<std::pair<std::string, std::string>> lines() const;
+
+  std::string model, other, image, scaling, radius, restriction, rounding;
+  std::optional<double> epsilon;          // in steps of the input values
+  std::optional<double> network_epsilon;  // after scaling; the largest, where channels differ
+  std::optional<Prediction> prediction;   // for a query's one image
+  bool misclassified = false;
+  std::string image_class;  // what is to be said of that prediction
+};
+
+}  // namespace bnn
