@@ -3,7 +3,7 @@ find_package(benchmark REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(bnn_test_support STATIC ${support_sources})
-target_link_libraries(bnn_test_support PUBLIC bnn_formats GTest::gtest)
+target_link_libraries(bnn_test_support PUBLIC bnn_common GTest::gtest)
 # Test code is long and runs briefly: compiling it quickly matters more.
 target_compile_options(bnn_test_support PUBLIC -O0)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -27,6 +27,7 @@ foreach(source ${test_sources})
   endif()
   target_sources(${program} PRIVATE ${source})
 endforeach()
+target_link_libraries(test_cli PRIVATE bnnbench_parts)
 
 # 300 seeds of the differential test, in parts that can run side by side.
 foreach(seeds 0:100 100:200 200:300)

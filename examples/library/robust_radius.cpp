@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "formats/query/load_query.hpp"
+#include "formats/spec/load_query.hpp"
 #include "lib/search/solve.hpp"
 
 int main(int argc, char** argv) try {

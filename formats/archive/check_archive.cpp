@@ -5,16 +5,16 @@
 #include <map>
 
 #include "formats/image/array.hpp"
-#include "formats/io/temporary.hpp"
-#include "formats/io/text.hpp"
 #include "formats/map/query_json.hpp"
 #include "formats/map/variable_map.hpp"
 #include "formats/proof/check_proof.hpp"
-#include "formats/query/load_query.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/wording.hpp"
-#include "lib/property/compile.hpp"
-#include "lib/property/conclude.hpp"
+#include "formats/spec/load_query.hpp"
+#include "formats/stream/temporary.hpp"
+#include "formats/stream/text.hpp"
+#include "lib/compile/compile.hpp"
+#include "lib/query/conclude.hpp"
 
 namespace bnn {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "formats/archive/manifest.hpp"
-#include "formats/query/loaded_query.hpp"
+#include "formats/spec/loaded_query.hpp"
 #include "lib/proof/monitor.hpp"
 #include "lib/search/solve.hpp"
 

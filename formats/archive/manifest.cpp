@@ -2,11 +2,11 @@
 
 #include <limits>
 
-#include "formats/io/digest.hpp"
 #include "formats/map/json.hpp"
 #include "formats/map/names.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/scope.hpp"
+#include "formats/stream/digest.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

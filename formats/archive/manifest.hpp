@@ -7,8 +7,8 @@
 
 #include "formats/archive/tar.hpp"
 #include "formats/formula/write_formula.hpp"
-#include "formats/query/loaded_query.hpp"
-#include "lib/property/answer.hpp"
+#include "formats/spec/loaded_query.hpp"
+#include "lib/query/answer.hpp"
 
 namespace bnn {
 

@@ -2,14 +2,14 @@
 
 #include "formats/archive/check_archive.hpp"
 #include "formats/archive/manifest.hpp"
-#include "formats/io/input.hpp"
-#include "formats/io/temporary.hpp"
-#include "formats/proof/check_claim.hpp"
-#include "formats/query/standalone.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
-#include "lib/property/compile.hpp"
-#include "lib/property/conclude.hpp"
+#include "formats/spec/standalone.hpp"
+#include "formats/stream/input.hpp"
+#include "formats/stream/temporary.hpp"
+#include "lib/compile/compile.hpp"
+#include "lib/query/conclude.hpp"
+#include "tools/common/check_claim.hpp"
 
 namespace bnn {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "formats/map/variable_map.hpp"
 #include "formats/proof/write_proof.hpp"
-#include "lib/property/answer.hpp"
+#include "lib/query/answer.hpp"
 
 namespace bnn {
 

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <memory>
 
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

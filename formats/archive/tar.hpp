@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "formats/dimacs/scanner.hpp"
-#include "formats/io/output.hpp"
+#include "formats/stream/output.hpp"
+#include "formats/stream/scanner.hpp"
 
 namespace bnn {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "formats/dimacs/scanner.hpp"
+#include "formats/stream/scanner.hpp"
 
 namespace bnn {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "formats/formula/write_formula.hpp"
-#include "formats/io/digest.hpp"
+#include "formats/stream/digest.hpp"
 
 namespace bnn {
 

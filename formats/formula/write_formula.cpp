@@ -4,7 +4,7 @@
 #include <array>
 
 #include "formats/formula/writers.hpp"
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

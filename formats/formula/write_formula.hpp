@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/io/output.hpp"
+#include "formats/stream/output.hpp"
 #include "lib/circuit/circuit.hpp"
 #include "lib/encode/encode.hpp"
 

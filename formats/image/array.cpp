@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "formats/image/picture.hpp"
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

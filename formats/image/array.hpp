@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/io/input.hpp"
+#include "formats/stream/input.hpp"
 #include "lib/base/types.hpp"
 
 namespace bnn {

@@ -1,6 +1,6 @@
 // The headers of NumPy's .npy files and of IDX files, in which MNIST comes.
 #include "formats/image/array.hpp"
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "formats/image/picture.hpp"
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

@@ -7,7 +7,7 @@
 
 #include "formats/image/layout.hpp"
 #include "formats/image/table.hpp"
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
-#include "formats/io/csv.hpp"
-#include "formats/io/text.hpp"
+#include "formats/stream/csv.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

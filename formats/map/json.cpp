@@ -5,7 +5,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "formats/dimacs/scanner.hpp"
+#include "formats/stream/scanner.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

@@ -6,7 +6,7 @@
 
 #include "formats/map/names.hpp"
 #include "formats/map/query_json.hpp"
-#include "lib/property/assertion_circuit.hpp"
+#include "lib/compile/assertion_circuit.hpp"
 
 namespace bnn {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "formats/map/json.hpp"
 #include "lib/circuit/legend.hpp"
-#include "lib/property/query.hpp"
+#include "lib/query/query.hpp"
 
 namespace bnn {
 

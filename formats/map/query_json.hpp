@@ -4,7 +4,7 @@
 #include <string>
 
 #include "formats/map/json.hpp"
-#include "lib/property/query.hpp"
+#include "lib/query/query.hpp"
 
 namespace bnn {
 

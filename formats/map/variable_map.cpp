@@ -3,11 +3,11 @@
 #include <limits>
 
 #include "formats/dimacs/read_dimacs.hpp"
-#include "formats/io/input.hpp"
 #include "formats/map/json.hpp"
 #include "formats/map/legend_json.hpp"
 #include "formats/map/names.hpp"
 #include "formats/map/query_json.hpp"
+#include "formats/stream/input.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

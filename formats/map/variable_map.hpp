@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "formats/formula/write_formula.hpp"
-#include "formats/query/loaded_query.hpp"
+#include "formats/spec/loaded_query.hpp"
 #include "lib/base/error.hpp"
 #include "lib/circuit/legend.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "formats/dimacs/scanner.hpp"
+#include "formats/stream/scanner.hpp"
 
 namespace bnn {
 

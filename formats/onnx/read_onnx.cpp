@@ -1,8 +1,8 @@
 #include "formats/onnx/read_onnx.hpp"
 
-#include "formats/io/digest.hpp"
-#include "formats/io/input.hpp"
 #include "formats/onnx/translate.hpp"
+#include "formats/stream/digest.hpp"
+#include "formats/stream/input.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "formats/io/text.hpp"
 #include "formats/onnx/element_type.hpp"
 #include "formats/onnx/operator.hpp"
+#include "formats/stream/text.hpp"
 
 namespace bnn {
 namespace {

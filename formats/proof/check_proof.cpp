@@ -4,7 +4,7 @@
 
 #include "formats/dimacs/read_dimacs.hpp"
 #include "formats/proof/read_proof.hpp"
-#include "lib/proof/lrat_checker.hpp"
+#include "lib/proof/check/lrat_checker.hpp"
 
 namespace bnn {
 namespace {

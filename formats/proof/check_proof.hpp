@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "formats/dimacs/scanner.hpp"
 #include "formats/proof/lrat_writer.hpp"
+#include "formats/stream/scanner.hpp"
 #include "lib/proof/monitor.hpp"
 
 namespace bnn {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "formats/io/output.hpp"
-#include "lib/proof/lrat_sink.hpp"
+#include "formats/stream/output.hpp"
+#include "lib/proof/check/lrat_sink.hpp"
 
 namespace bnn {
 

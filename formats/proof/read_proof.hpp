@@ -1,9 +1,9 @@
 // DRAT and LRAT proofs, as text or in their binary forms.
 #pragma once
 
-#include "formats/dimacs/scanner.hpp"
-#include "lib/proof/drat_trimmer.hpp"
-#include "lib/proof/lrat_sink.hpp"
+#include "formats/stream/scanner.hpp"
+#include "lib/proof/check/lrat_sink.hpp"
+#include "lib/proof/produce/drat_trimmer.hpp"
 
 namespace bnn {
 

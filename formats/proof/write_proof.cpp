@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "formats/io/temporary.hpp"
 #include "formats/proof/read_proof.hpp"
-#include "lib/proof/enumeration_proof.hpp"
+#include "formats/stream/temporary.hpp"
+#include "lib/proof/produce/enumeration_proof.hpp"
 
 namespace bnn {
 namespace {

@@ -1,8 +1,8 @@
 #include "formats/report/interpret.hpp"
 
 #include "lib/base/error.hpp"
-#include "lib/property/conclude.hpp"
-#include "lib/property/region_size.hpp"
+#include "lib/query/conclude.hpp"
+#include "lib/region/region_size.hpp"
 
 namespace bnn {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "formats/formula/write_formula.hpp"
 #include "formats/solver_output/solver_output.hpp"
-#include "lib/property/answer.hpp"
+#include "lib/query/answer.hpp"
 
 namespace bnn {
 

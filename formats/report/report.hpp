@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "formats/cli/exit_code.hpp"
-#include "formats/query/loaded_query.hpp"
-#include "lib/property/answer.hpp"
+#include "formats/spec/loaded_query.hpp"
+#include "lib/query/answer.hpp"
+#include "tools/common/exit_code.hpp"
 
 namespace bnn {
 

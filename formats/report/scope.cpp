@@ -7,7 +7,7 @@
 
 #include "formats/report/report.hpp"
 #include "formats/report/wording.hpp"
-#include "lib/property/assertion_circuit.hpp"
+#include "lib/compile/assertion_circuit.hpp"
 
 namespace bnn {
 namespace {

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "formats/query/loaded_query.hpp"
-#include "lib/property/witness.hpp"
+#include "formats/spec/loaded_query.hpp"
+#include "lib/query/witness.hpp"
 
 namespace bnn {
 

@@ -3,8 +3,8 @@
 #include <list>
 
 #include "formats/image/write_image.hpp"
-#include "formats/io/input.hpp"
-#include "formats/io/output.hpp"
+#include "formats/stream/input.hpp"
+#include "formats/stream/output.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

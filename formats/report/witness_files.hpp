@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "lib/property/answer.hpp"
+#include "lib/query/answer.hpp"
 
 namespace bnn {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/property/answer.hpp"
+#include "lib/query/answer.hpp"
 
 namespace bnn {
 

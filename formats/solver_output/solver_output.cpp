@@ -5,8 +5,8 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "formats/io/text.hpp"
 #include "formats/solver_output/solution_file.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {

@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "formats/dimacs/scanner.hpp"
 #include "formats/solver_output/printed_model.hpp"
+#include "formats/stream/scanner.hpp"
 
 namespace bnn {
 

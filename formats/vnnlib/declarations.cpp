@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/io/text.hpp"
 #include "formats/onnx/element_type.hpp"
+#include "formats/stream/text.hpp"
 
 namespace bnn {
 

@@ -5,7 +5,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 
 namespace bnn {
 

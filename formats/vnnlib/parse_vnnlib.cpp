@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/io/input.hpp"
-#include "formats/io/text.hpp"
+#include "formats/stream/input.hpp"
+#include "formats/stream/text.hpp"
 #include "formats/vnnlib/linear.hpp"
 #include "formats/vnnlib/vnnlib.hpp"
 

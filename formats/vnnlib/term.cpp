@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 
 namespace bnn {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "formats/onnx/read_onnx.hpp"
-#include "lib/property/query.hpp"
+#include "lib/query/query.hpp"
 
 namespace bnn {
 

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "formats/vnnlib/vnnlib.hpp"
 
 namespace bnn {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "lib/base/error.hpp"
-#include "lib/property/conclude.hpp"
+#include "lib/query/conclude.hpp"
 #include "lib/search/engines.hpp"
-#include "lib/search/sweep.hpp"
+#include "lib/search/enumerate/sweep.hpp"
 
 namespace bnn::search {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "lib/property/compile.hpp"
+#include "lib/compile/compile.hpp"
 #include "lib/search/solve.hpp"
 
 namespace bnn::search {

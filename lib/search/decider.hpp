@@ -7,7 +7,7 @@
 #include <string>
 
 #include "lib/circuit/circuit.hpp"
-#include "lib/property/answer.hpp"
+#include "lib/query/answer.hpp"
 
 namespace bnn::search {
 

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "lib/encode/encode.hpp"
+#include "lib/region/space.hpp"
 #include "lib/search/decider.hpp"
-#include "lib/search/space.hpp"
 
 namespace bnn::search {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <list>
 
-#include "lib/property/conclude.hpp"
+#include "lib/query/conclude.hpp"
 #include "lib/search/attempt.hpp"
 
 namespace bnn::search {

@@ -7,9 +7,9 @@
 #include <limits>
 #include <utility>
 
+#include "lib/base/parallel.hpp"
 #include "lib/search/engines.hpp"
-#include "lib/search/parallel.hpp"
-#include "lib/search/sweep.hpp"
+#include "lib/search/enumerate/sweep.hpp"
 
 namespace bnn::search {
 namespace {

@@ -3,9 +3,9 @@
 #include <chrono>
 
 #include "lib/base/error.hpp"
-#include "lib/property/saliency.hpp"
+#include "lib/query/saliency.hpp"
 #include "lib/search/attempt.hpp"
-#include "lib/search/count.hpp"
+#include "lib/search/count/count.hpp"
 #include "lib/search/minimize.hpp"
 
 namespace bnn {

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "lib/encode/encode.hpp"
-#include "lib/property/answer.hpp"
-#include "lib/property/query.hpp"
+#include "lib/query/answer.hpp"
+#include "lib/query/query.hpp"
 #include "lib/search/decider.hpp"
 
 namespace bnn {

@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 
 #include "formats/formula/write_formula.hpp"
-#include "formats/query/load_query.hpp"
-#include "lib/property/compile.hpp"
+#include "formats/spec/load_query.hpp"
+#include "lib/compile/compile.hpp"
 
 namespace bnn {
 namespace {

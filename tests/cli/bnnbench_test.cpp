@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "formats/bench/gbd_hash.hpp"
-#include "formats/bench/journal.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/plain_network.hpp"
+#include "tools/bnnbench/gbd_hash.hpp"
+#include "tools/bnnbench/journal.hpp"
 
 namespace bnn::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "formats/io/text.hpp"
+#include "formats/stream/text.hpp"
 #include "tests/support/environment.hpp"
 
 namespace bnn::test {

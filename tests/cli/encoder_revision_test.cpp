@@ -1,7 +1,7 @@
 // Archives name the encoder's revision, and promise that it fixes every byte of a query's CNF.
 #include <fmt/core.h>
 
-#include "formats/io/digest.hpp"
+#include "formats/stream/digest.hpp"
 #include "lib/encode/encode.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "formats/formula/write_formula.hpp"
-#include "formats/query/load_query.hpp"
+#include "formats/spec/load_query.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/random_network.hpp"
 #include "tests/support/random_query.hpp"

@@ -1,5 +1,5 @@
 // Writes random networks into a folder, as seeds for onnx_fuzz.
-#include "formats/io/output.hpp"
+#include "formats/stream/output.hpp"
 #include "tests/support/random_network.hpp"
 
 int main(int argc, char** argv) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "lib/property/region.hpp"
+#include "lib/query/region.hpp"
 
 namespace bnn::test {
 

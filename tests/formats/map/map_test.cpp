@@ -2,14 +2,14 @@
 
 #include <random>
 
-#include "formats/io/input.hpp"
 #include "formats/map/legend_json.hpp"
 #include "formats/map/query_json.hpp"
 #include "formats/map/variable_map.hpp"
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
+#include "formats/stream/input.hpp"
 
-#include "lib/property/compile.hpp"
+#include "lib/compile/compile.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/random_query.hpp"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "formats/io/digest.hpp"
 #include "formats/onnx/element_type.hpp"
+#include "formats/stream/digest.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/onnx_chain.hpp"
 #include "tests/support/refusal.hpp"

@@ -5,7 +5,7 @@
 #include "formats/proof/check_proof.hpp"
 #include "formats/proof/write_proof.hpp"
 
-#include "lib/property/compile.hpp"
+#include "lib/compile/compile.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
 

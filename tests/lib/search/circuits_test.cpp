@@ -1,8 +1,8 @@
 // The engines' own evaluators against the plain one, on circuits that span many batches and chunks
 // and whose sums outgrow 16 and 32 bits.
-#include "lib/search/cursor.hpp"
+#include "lib/search/count/witness_tally.hpp"
 #include "lib/search/engines.hpp"
-#include "lib/search/witness_tally.hpp"
+#include "lib/search/local/cursor.hpp"
 #include "tests/lib/search/simd_targets.hpp"
 
 namespace bnn::search {

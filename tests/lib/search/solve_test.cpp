@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "lib/property/compile.hpp"
-#include "lib/property/region.hpp"
-#include "lib/search/witness_tally.hpp"
+#include "lib/compile/compile.hpp"
+#include "lib/query/region.hpp"
+#include "lib/search/count/witness_tally.hpp"
 #include "tests/lib/search/simd_targets.hpp"
 #include "tests/support/random_query.hpp"
 

@@ -1,0 +1,221 @@
+#include "lib/compile/logit_circuit.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "lib/base/error.hpp"
+
+namespace bnn {
+namespace {
+
+const Score kZeroScore{0, 1, {0.0F}};
+
+std::int16_t checked_weight(int weight) {
+  if (std::abs(weight) > std::numeric_limits<std::int16_t>::max()) {
+    fail("the last layer reads one neuron with a combined weight of {}, which is too large",
+         weight);
+  }
+  return static_cast<std::int16_t>(weight);
+}
+
+bool have_equal_heads(const Network& first, const Network& second) {
+  const Layer &one = first.head, &two = second.head;
+  const auto same = [&](const Neuron& a, const Neuron& b) {
+    return a.patch == b.patch && a.row == b.row &&
+           first.scores[a.activation].spelling == second.scores[b.activation].spelling;
+  };
+  return one.patches.size() == two.patches.size() && one.weights->values == two.weights->values &&
+         std::equal(one.neurons.begin(), one.neurons.end(), two.neurons.begin(), two.neurons.end(),
+                    same);
+}
+
+// The literals of the two heads' inputs that must agree for the logits to; nothing if that is not
+// enough.
+std::optional<std::vector<std::pair<Lit, Lit>>> unlike_literals(const NetworkCopy& first,
+                                                                const NetworkCopy& second) {
+  if (!have_equal_heads(*first.network, *second.network)) return std::nullopt;
+  std::vector<std::pair<Lit, Lit>> unlike;
+  for (std::size_t cell = 0; cell < first.network->head.patches.size(); ++cell) {
+    const Unit one = first.network->head.patches[cell], two = second.network->head.patches[cell];
+    if (one == kPadding && two == kPadding) continue;
+    if (one == kPadding || two == kPadding || first.highest.contains(one) ||
+        second.highest.contains(two))
+      return std::nullopt;
+    const Value &a = first.units[one], &b = second.units[two];
+    if (a.base != b.base || a.terms.size() != b.terms.size()) return std::nullopt;
+    for (std::size_t i = 0; i < a.terms.size(); ++i) {
+      if (a.terms[i].weight != b.terms[i].weight) return std::nullopt;
+      if (a.terms[i].lit != b.terms[i].lit) unlike.emplace_back(a.terms[i].lit, b.terms[i].lit);
+    }
+  }
+  return unlike;
+}
+
+}  // namespace
+
+Lit logits_may_differ(Builder& builder, const NetworkCopy& first, const NetworkCopy& second) {
+  const auto unlike = unlike_literals(first, second);
+  if (!unlike) return kTrue;
+  std::vector<Lit> differences;
+  for (const auto& [a, b] : *unlike) differences.push_back(builder.xor_gate(a, b));
+  return builder.any(differences);
+}
+
+LogitGates::LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies)
+    : builder_(builder), copies_(std::move(copies)), weights_(std::make_shared<Weights>()) {
+  if (copies_.size() == 2) {
+    const auto unlike = unlike_literals(*copies_[0], *copies_[1]);
+    twins_ = unlike && unlike->empty();
+  }
+  // One column for each value that a logit reads, so that any two rows can be subtracted.
+  std::vector<const Value*> values;
+  std::unordered_map<const Value*, int> columns;
+  for (const NetworkCopy* copy : copies_) {
+    for (const Unit unit : copy->network->head.patches) {
+      if (unit == kPadding) continue;
+      for (const Value* value : {&copy->units[unit], &copy->high(unit)}) {
+        if (columns.try_emplace(value, values.size()).second) values.push_back(value);
+      }
+    }
+  }
+  weights_->columns = static_cast<int>(values.size());
+  const auto add_row = [&](const NetworkCopy& copy, const Neuron& neuron, bool high) {
+    weights_->values.resize((weights_->rows + 1) * values.size());
+    const auto row = weights_->values.end() - std::ssize(values);
+    const std::span<const Unit> patch = copy.network->head.patch(neuron.patch);
+    const std::span<const std::int16_t> weights = copy.network->head.weights->row(neuron.row);
+    for (int i = 0; i < patch.size(); ++i) {
+      if (patch[i] == kPadding) continue;
+      std::int16_t& weight =
+          row[columns.at((weights[i] > 0) == high ? &copy.high(patch[i]) : &copy.units[patch[i]])];
+      weight = checked_weight(weight + weights[i]);
+    }
+    return weights_->rows++;
+  };
+  for (const NetworkCopy* copy : copies_) {
+    for (const Neuron& neuron : copy->network->head.neurons) {
+      const int low = add_row(*copy, neuron, false);
+      logits_.push_back({&copy->network->scores[neuron.activation], low,
+                         copy->highest.empty() ? low : add_row(*copy, neuron, true)});
+    }
+  }
+  logits_.push_back({&kZeroScore, weights_->rows, weights_->rows});
+  weights_->values.resize(++weights_->rows * values.size());
+  sums_.emplace(std::move(values), weights_);
+  for (Logit& logit : logits_) {
+    logit.entries =
+        logit.score->entries({sums_->range(logit.low_row).low, sums_->range(logit.high_row).high});
+  }
+}
+
+Lit LogitGates::difference_at_least(int left_row, int right_row, std::int64_t bound) {
+  if (left_row > right_row) return ~difference_at_least(right_row, left_row, 1 - bound);
+  int row = left_row;
+  if (right_row != logits_.back().low_row) {
+    const auto [entry, is_new] =
+        difference_rows_.try_emplace({left_row, right_row}, weights_->rows);
+    row = entry->second;
+    if (is_new) {
+      for (int column = 0; column < weights_->columns; ++column) {
+        weights_->values.push_back(
+            checked_weight(weights_->row(left_row)[column] - weights_->row(right_row)[column]));
+      }
+      ++weights_->rows;
+    }
+  }
+  const auto [entry, is_new] = thresholds_.try_emplace({row, bound});
+  if (is_new) entry->second = builder_.at_least(*sums_, row, bound);
+  return entry->second;
+}
+
+LogitGates::Needs LogitGates::needs_in_every_reading(const Logit& left, const Logit& right,
+                                                     OutputOrder order) {
+  Needs needs;
+  needs.reserve(right.entries.size());
+  std::int64_t apart = left.entries.low;
+  for (std::int64_t entry = right.entries.low; entry <= right.entries.high; ++entry) {
+    const Range rival = right.score->possible(entry);
+    while (apart <= left.entries.high && !order.holds_apart(left.score->possible(apart), rival))
+      ++apart;
+    const std::int64_t least = needs.empty() ? left.entries.low : needs.back();
+    std::int64_t needed = apart;
+    while (needed > least && order.must_hold(left.score->possible(needed - 1), rival)) --needed;
+    needs.push_back(needed);
+  }
+  return needs;
+}
+
+// The order may hold wherever its opposite need not.
+LogitGates::Needs LogitGates::needs_in_some_reading(const Logit& left, const Logit& right,
+                                                    OutputOrder order) {
+  const Needs beaten_from = needs_in_every_reading(right, left, order.opposite());
+  Needs needs;
+  needs.reserve(right.entries.size());
+  std::int64_t passed = 0;
+  for (std::int64_t entry = right.entries.low; entry <= right.entries.high; ++entry) {
+    while (passed < beaten_from.size() && beaten_from[passed] <= entry) ++passed;
+    needs.push_back(left.entries.low + passed);
+  }
+  return needs;
+}
+
+Lit LogitGates::meets(const Needs& needs, const Logit& left, int left_row, const Logit& right,
+                      int right_row) {
+  const auto sum_at = [](const Logit& logit, std::int64_t entry) {
+    return logit.score->lowest_sum + entry * logit.score->stride;
+  };
+  std::optional<std::int64_t> least_true, most_false;
+  for (std::size_t i = 0; i < needs.size(); ++i) {
+    const std::int64_t gap = sum_at(left, needs[i]) - sum_at(right, right.entries.low + i);
+    if (needs[i] <= left.entries.high) least_true = std::min(least_true.value_or(gap), gap);
+    const std::int64_t short_gap = gap - left.score->stride;
+    if (needs[i] > left.entries.low)
+      most_false = std::max(most_false.value_or(short_gap), short_gap);
+  }
+  if (!least_true || !most_false) return Lit::constant(least_true.has_value());
+  if (*most_false < *least_true) return difference_at_least(left_row, right_row, *least_true);
+
+  const int zero = logits_.back().low_row;
+  std::vector<Lit> steps;
+  for (std::size_t i = 0; i < needs.size(); ++i) {
+    if (needs[i] == (i == 0 ? left.entries.low : needs[i - 1])) continue;
+    const Lit reached = difference_at_least(right_row, zero, sum_at(right, right.entries.low + i));
+    steps.push_back(
+        builder_.any({~reached, difference_at_least(left_row, zero, sum_at(left, needs[i]))}));
+  }
+  return builder_.all(steps);
+}
+
+Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_logit,
+                        OutputOrder order) {
+  const int zero = static_cast<int>(logits_.size()) - 1;
+  const auto number = [&](std::optional<int> logit) {
+    return logit && twins_ ? *logit % (zero / 2) : logit.value_or(zero);
+  };
+  const int first = number(left_logit), second = number(right_logit);
+  if (first == second && order.left == order.right)
+    return Truth::of(Lit::constant(leads_by(0, 0, order.offset, order.strict)));
+  if (first > second) return ~leads(right_logit, left_logit, order.opposite());
+  const auto [entry, is_new] = known_.try_emplace({first, second, order});
+  if (!is_new) return entry->second;
+
+  const Logit &left = logits_[first], &right = logits_[second];
+  const Needs surely = needs_in_every_reading(left, right, order);
+  const Needs possibly = needs_in_some_reading(left, right, order);
+  Truth truth = Truth::of(meets(surely, left, left.low_row, right, right.high_row));
+  if (surely != possibly || left.low_row != left.high_row || right.low_row != right.high_row) {
+    truth.may = meets(possibly, left, left.high_row, right, right.low_row);
+  }
+  if (truth.is_sharp()) return entry->second = truth;
+
+  const Layer& head = copies_[0]->network->head;
+  const int count = static_cast<int>(head.neurons.size());
+  const std::string name =
+      outputs_name(head, first % count, right_logit ? std::optional(second % count) : std::nullopt);
+  std::string& knife_edge = builder_.circuit().legend.knife_edge;
+  if (knife_edge.empty()) knife_edge = name;
+  if (twins_) truth = Truth::of(builder_.add_edge(name, truth, Fingerprint().add(known_.size())));
+  return entry->second = truth;
+}
+
+}  // namespace bnn

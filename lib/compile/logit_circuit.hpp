@@ -1,0 +1,54 @@
+// Comparisons of float logits, as gates on their integer sums. Where one threshold on the
+// difference of two sums says it all, that is the gate: the paper's d_ij. Classes with scales of
+// their own get a staircase of thresholds on each sum instead.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "lib/compile/network_circuit.hpp"
+#include "lib/network/output_order.hpp"
+
+namespace bnn {
+
+// Whether the two can have different logits in one reading.
+Lit logits_may_differ(Builder& builder, const NetworkCopy& first, const NetworkCopy& second);
+
+class LogitGates {
+ public:
+  // The copies' logits are numbered one copy after another. They must outlive the object.
+  LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies);
+
+  // An absent logit is the constant 0.
+  Truth leads(std::optional<int> left, std::optional<int> right, OutputOrder order);
+
+ private:
+  struct Logit {
+    const Score* score = nullptr;
+    int low_row = 0, high_row = 0;
+    Interval entries;  // of its table, as far as the sums reach
+  };
+  // For each of the right logit's entries, the first entry of the left one from which on the order
+  // holds.
+  using Needs = std::vector<std::int64_t>;
+
+  static Needs needs_in_every_reading(const Logit& left, const Logit& right, OutputOrder order);
+  static Needs needs_in_some_reading(const Logit& left, const Logit& right, OutputOrder order);
+  Lit meets(const Needs& needs, const Logit& left, int left_row, const Logit& right, int right_row);
+  Lit difference_at_least(int left_row, int right_row, std::int64_t bound);
+
+  Builder& builder_;
+  std::vector<const NetworkCopy*> copies_;
+  bool twins_ = false;         // the second copy is the first, so both must round alike
+  std::vector<Logit> logits_;  // the last is the constant
+  std::shared_ptr<Weights> weights_;
+  std::optional<Sums> sums_;
+  std::map<std::pair<int, int>, int> difference_rows_;
+  std::map<std::pair<int, std::int64_t>, Lit> thresholds_;
+  std::map<std::tuple<int, int, OutputOrder>, Truth> known_;
+};
+
+}  // namespace bnn

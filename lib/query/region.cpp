@@ -1,0 +1,60 @@
+#include "lib/query/region.hpp"
+
+#include <cmath>
+
+namespace bnn {
+namespace {
+
+std::int64_t largest_change(Norm norm, std::int64_t budget, std::int64_t width) {
+  if (change_cost(norm, width) <= budget) return width;
+  if (norm != Norm::Two) return budget;
+  return static_cast<std::int64_t>(std::sqrt(static_cast<long double>(budget)));
+}
+
+}  // namespace
+
+bool has_pairs(const Query& query) {
+  return query.property == Property::GlobalRobustness ||
+         (query.property == Property::Assertions && query.other != nullptr);
+}
+
+bool has_distance(const Query& query) {
+  return query.property == Property::GlobalRobustness || !query.images.empty();
+}
+
+bool may_change(const Query& query, int input) {
+  if (query.property == Property::Assertions && query.other) {
+    return query.assertions.spread[input] > 0;
+  }
+  return query.budget != 0 && (query.mask.empty() || query.mask[input]);
+}
+
+InputValue origin_of(const Query& query, int input) {
+  if (query.property == Property::Universal) return 0;
+  if (!query.images.empty()) return query.images.front()[input];
+  const InputDomain& domain = query.model->domain;
+  const Interval range = domain.ranges[input];
+  if (query.property != Property::Assertions) return range.nearest(0);
+  if (domain.kind != InputDomain::Kind::Floats) return (range.low + range.high) / 2;
+  const float middle = float_from_ordinal(range.low) / 2 + float_from_ordinal(range.high) / 2;
+  return range.nearest(float_ordinal(middle));
+}
+
+Interval reach_of(const Query& query, int input) {
+  Interval range = query.model->domain.ranges[input];
+  if (query.images.empty()) return range;
+  const std::int64_t width = range.high - range.low;
+  if (query.property == Property::Universal) range = {-width, width};
+  std::int64_t radius = query.budget ? largest_change(query.norm, *query.budget, width) : width;
+  if (!may_change(query, input)) radius = 0;
+  const InputValue origin = origin_of(query, input);
+  return {range.nearest(origin - radius), range.nearest(origin + radius)};
+}
+
+std::int64_t charge(Norm norm, std::int64_t limit, std::int64_t change) {
+  const std::int64_t cost = change_cost(norm, change);
+  if (cost > limit) return limit + 1;
+  return norm == Norm::Infinity ? 0 : cost;
+}
+
+}  // namespace bnn

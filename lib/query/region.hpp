@@ -1,0 +1,24 @@
+// The inputs that a query ranges over.
+#pragma once
+
+#include <cstdint>
+
+#include "lib/query/query.hpp"
+
+namespace bnn {
+
+bool has_pairs(const Query& query);
+// Whether there is something to measure a witness from.
+bool has_distance(const Query& query);
+bool may_change(const Query& query, int input);
+
+// The value that an input has when nothing speaks for another. For universal, of the perturbation.
+InputValue origin_of(const Query& query, int input);
+
+// The values that one input can take while all others stay at their origins.
+Interval reach_of(const Query& query, int input);
+
+// What a change adds to a sum that exceeds `limit` exactly when the cost in the norm does.
+std::int64_t charge(Norm norm, std::int64_t limit, std::int64_t change);
+
+}  // namespace bnn

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "lib/circuit/legend.hpp"
+#include "lib/query/query.hpp"
+
+namespace bnn {
+
+// How many inputs, pairs or patterns a counting query ranges over, in decimal; exclusions are not
+// taken off. The legend is that of the query's circuit.
+std::string region_size(const Query& query, const Legend& legend);
+
+}  // namespace bnn

@@ -1,0 +1,149 @@
+#include "lib/search/count/count.hpp"
+
+#include <algorithm>
+
+#include "lib/base/error.hpp"
+#include "lib/compile/compile.hpp"
+#include "lib/query/conclude.hpp"
+#include "lib/search/attempt.hpp"
+#include "lib/search/count/estimate.hpp"
+#include "lib/search/count/witness_tally.hpp"
+
+namespace bnn::search {
+namespace {
+
+constexpr double kSecond = 1e9;
+
+std::shared_ptr<const Space> space_of(const Query& query, Readings readings) {
+  return make_space(
+      std::make_shared<Circuit>(compile(query, {.readings = readings, .budget_gates = false})));
+}
+
+// Counts the models of one circuit, and adds that to what is known.
+class Counting {
+ public:
+  Counting(const Query& query, Readings readings, const SolveOptions& options, const Stop& stop,
+           Answer known = {})
+      : query_(query),
+        options_(options),
+        stop_(stop),
+        known_(std::move(known)),
+        space_(space_of(query, readings)) {
+    if (!counts_by_cells(query)) return;
+    Query by_patterns = query;
+    by_patterns.count = Count::Patterns;
+    patterns_ = space_of(by_patterns, readings);
+    const double patterns = point_count(*patterns_);
+    if (patterns >= point_count(*space_) ||
+        (patterns > 1e4 && exact_effort() > sweep_effort(*space_))) {
+      patterns_.reset();
+    }
+  }
+
+  Answer run() {
+    if (options_.engine == Engine::Search) return estimate(patience());
+    const double effort = exact_effort();
+    if (options_.engine == Engine::Enumerate || effort <= kSecond) return exact();
+    // The estimate comes first: it is quick, and stands in when the exact count is cut short.
+    const double reach = options_.time_limit ? 2 * *options_.time_limit * options_.threads : 600;
+    const bool in_reach = effort <= reach * kSecond;
+    Answer estimated = estimate(in_reach ? effort / 16 : patience());
+    if (!in_reach || estimated.verdict == Verdict::Unsat) return estimated;
+    Answer counted = exact();
+    return !stop_() || !estimated.tally ? counted : estimated;
+  }
+
+ private:
+  double patience() const { return options_.time_limit ? 1e18 : 60 * kSecond; }
+
+  double exact_effort() const {
+    constexpr double kWeighing = 200;
+    if (!patterns_) return sweep_effort(*space_);
+    return sweep_effort(*patterns_) + kWeighing * point_count(*patterns_);
+  }
+
+  void show(double progress) const {
+    if (options_.on_progress) options_.on_progress(progress);
+  }
+
+  Answer exact() const {
+    const Space& space = patterns_ ? *patterns_ : *space_;
+    const auto tally = patterns_ ? cell_tally(query_, space, options_.threads) : point_tally();
+    Sweep sweep(space, stop_);
+    for (Effort effort = 64 * kFirstSlice; !sweep.done() && !stop_(); effort = next_slice(effort)) {
+      sweep.advance(effort, options_.threads, stop_, [&](const Hits& hits) {
+        tally->add(hits);
+        return false;
+      });
+      show(sweep.progress());
+    }
+    const std::string total = tally->total();
+    if (sweep.done()) return answer_with({total, total}, "enumerate");
+    return cut_short("enumerate", fmt::format("it found {} witnesses in {:.3g}% of the region",
+                                              total, 100 * sweep.progress()));
+  }
+
+  // Sampling cannot tell that there is no witness, so until one is known the engines look too.
+  Answer estimate(double most_effort) const {
+    Estimator estimator(*space_, options_, stop_);
+    std::optional<Attempt> attempt;
+    if (options_.engine == Engine::Auto && !known_.tally) attempt.emplace(query_, options_);
+    for (Effort effort = kFirstSlice; most_effort > 0 && !stop_(); effort = next_slice(effort)) {
+      if (const std::optional<Tally> count = estimator.advance(effort, stop_))
+        return answer_with(*count, "sampling");
+      show(estimator.progress());
+      most_effort -= static_cast<double>(effort);
+      if (!attempt || estimator.hits() > 0 || stop_()) continue;
+      const std::optional<Answer> decided = attempt->advance(effort, stop_);
+      if (decided && decided->verdict == Verdict::Unsat)
+        return answer_with({"0", "0"}, decided->source);
+      if (decided) attempt.reset();
+    }
+    return cut_short("sampling",
+                     fmt::format("{} of {} samples are witnesses, too few for an estimate",
+                                 estimator.hits(), estimator.samples()));
+  }
+
+  Answer cut_short(const std::string& source, std::string remark) const {
+    Answer answer = conclude(query_, {}, {source}, known_);
+    if (stop_()) answer.reasons.push_back(stop_reason(options_));
+    answer.reasons.push_back({Reason::Kind::Remark, std::move(remark)});
+    return answer;
+  }
+
+  Answer answer_with(Tally tally, const std::string& source) const {
+    return conclude(query_, space_->circuit->legend, {.source = source, .count = std::move(tally)},
+                    known_);
+  }
+
+  const Query& query_;
+  const SolveOptions& options_;
+  const Stop& stop_;
+  Answer known_;
+  std::shared_ptr<const Space> space_;
+  std::shared_ptr<const Space> patterns_;  // where weighing these is the cheaper way
+};
+
+}  // namespace
+
+Answer count_witnesses(const Query& query, const SolveOptions& options, const Stop& stop) {
+  if (options.engine == Engine::Sat || options.engine == Engine::Ceg) {
+    fail("the sat and ceg engines do not count; use auto, enumerate, or search for an estimate");
+  }
+  Answer answer = Counting(query, Readings::Some, options, stop).run();
+  if (!answer.has_reason(Reason::Kind::CountsDiffer)) return answer;
+  // Bounds on the neurons are coarse: the engines may yet show that there is no witness, or one.
+  Attempt attempt(query, options);
+  std::optional<Answer> decided;
+  for (Effort effort = kFirstSlice; !decided && !stop(); effort = next_slice(effort))
+    decided = attempt.advance(effort, stop);
+  if (decided && decided->verdict != Verdict::Sat) {
+    if (decided->verdict == Verdict::Unknown) return answer;
+    return conclude(query, {}, {.source = decided->source, .count = Tally{"0", "0"}},
+                    {.tally = Tally{"0", "0", answer.tally->region_size}});
+  }
+  if (decided) answer.tally->low = "1";
+  return Counting(query, Readings::Every, options, stop, std::move(answer)).run();
+}
+
+}  // namespace bnn::search

@@ -1,0 +1,58 @@
+#include "lib/search/enumerate/sweep.hpp"
+
+#include <cmath>
+
+#include "lib/base/parallel.hpp"
+
+namespace bnn::search {
+
+Sweep::Sweep(const Space& space, const Stop& stop)
+    : space_(space), circuit_(*space.circuit, stop), batch_effort_(batch_effort(*space.circuit)) {}
+
+std::vector<Chunk> Sweep::next_round(const Stop& stop) {
+  constexpr std::size_t kMostChunks = 1024;
+  std::vector<Chunk> round;
+  while (credit_ > 0 && round.size() < kMostChunks && !stop()) {
+    std::optional<Chunk> chunk = walk_->next();
+    exhausted_ = !chunk;
+    if (exhausted_) break;
+    credit_ -= chunk->setup + chunk->batches * batch_effort_;
+    round.push_back(std::move(*chunk));
+  }
+  return round;
+}
+
+std::optional<std::int64_t> Sweep::advance(Effort effort, int threads, const Stop& stop,
+                                           const std::function<bool(const Hits&)>& take) {
+  if (stop()) return std::nullopt;
+  if (!walk_) walk_ = space_.budget ? ball_walk(space_) : cube_walk(space_, circuit_);
+  if (evaluators_.size() < threads) evaluators_.resize(threads);
+  for (credit_ += effort; credit_ > 0 && !done_;) {
+    const std::vector<Chunk> round = next_round(stop);
+    const auto taken = first_success(round.size(), threads, stop, [&](const Task& task) {
+      if (!round[task.index].visit) return false;
+      std::unique_ptr<SlicedEvaluator>& evaluator = evaluators_[task.worker];
+      if (!evaluator) evaluator = std::make_unique<SlicedEvaluator>(space_, circuit_);
+      const std::int64_t chunk = chunks_ + static_cast<std::int64_t>(task.index);
+      bool enough = false;
+      round[task.index].visit([&](std::span<const Var> moved, const Batch& batch) {
+        const Lanes lanes = evaluator->witnesses(moved, batch);
+        enough = lanes.first() && take({chunk, task.worker, moved, batch, lanes});
+        return enough || task.stop();
+      });
+      return enough;
+    });
+    if (taken) return chunks_ + static_cast<std::int64_t>(*taken);
+    if (stop()) break;
+    for (const Chunk& chunk : round) progress_ += chunk.share;
+    chunks_ += std::ssize(round);
+    done_ = exhausted_;
+  }
+  return std::nullopt;
+}
+
+double sweep_effort(const Space& space) {
+  return std::ceil(point_count(space) / kLanes) * static_cast<double>(batch_effort(*space.circuit));
+}
+
+}  // namespace bnn::search

@@ -1,0 +1,95 @@
+// The temperature is a fraction of the mean uphill step seen so far, so it suits any network. It
+// falls as the run goes on.
+#include "lib/search/local/anneal.hpp"
+
+#include <cmath>
+
+namespace bnn::search {
+
+Neighbourhood::Neighbourhood(const Space& space)
+    : space_(space), movable_(space.movable_axes()), partners_(space.axes.size(), -1) {
+  for (int axis = 1; axis < space.axis_count(); ++axis) {
+    if (space.axes[axis].side != 1 || space.axes[axis].input != space.axes[axis - 1].input)
+      continue;
+    partners_[axis] = axis - 1;
+    partners_[axis - 1] = axis;
+  }
+}
+
+std::int64_t Neighbourhood::other_state(const Cursor& cursor, int axis, Random& random) const {
+  const std::int64_t last = space_.state_count(axis) - 1;
+  const std::int64_t now = cursor.state(axis);
+  if (last == 1) return 1 - now;
+  const bool up = now == 0 || (now < last && random.chance(0.5));
+  const std::int64_t room = up ? last - now : now;
+  const std::int64_t kind = random.below(3);
+  const std::int64_t length = kind == 0 ? 1 : kind == 1 ? room : 1 + random.early(room);
+  return up ? now + length : now - length;
+}
+
+void Neighbourhood::step(Cursor& cursor, Random& random) const {
+  const std::vector<int>& away = cursor.away();
+  const bool tight = space_.budget.has_value();
+  int axis = 0;
+  if (tight && !away.empty() && random.chance(0.1)) {
+    axis = away[random.below(std::ssize(away))];
+  } else {
+    const std::int64_t count = std::ssize(movable_);
+    const bool uneven = tight && space_.circuit->norm != Norm::Zero;
+    axis = movable_[uneven ? random.early(count) : random.below(count)];
+  }
+  std::int64_t state = other_state(cursor, axis, random);
+  while (!space_.affords(space_.cost(axis, state))) {
+    state = space_.home[axis] + (state - space_.home[axis]) / 2;
+  }
+  cursor.put(axis, state);
+  if (partners_[axis] >= 0 && random.chance(0.5)) cursor.put(partners_[axis], state);
+  while (!space_.affords(cursor.spent())) {
+    const int other = away[random.below(std::ssize(away))];
+    if (other != axis) cursor.put(other, space_.home[other]);
+  }
+  cursor.settle();
+}
+
+void Neighbourhood::scatter(Cursor& cursor, Random& random) const {
+  if (space_.budget) {
+    constexpr int kSteps = 16;
+    for (int count = 0; count < kSteps; ++count) step(cursor, random);
+    return;
+  }
+  for (const int axis : movable_) {
+    const int partner = partners_[axis];
+    const bool follows = partner >= 0 && partner < axis;
+    cursor.put(axis, follows ? cursor.state(partner) : random.below(space_.state_count(axis)));
+  }
+  cursor.settle();
+}
+
+bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort, double warmth) {
+  constexpr int kStepsPerLook = 32;
+  const auto spent = [&] { return run.cursor.tracker().effort() + run.deficit.effort(); };
+  const Effort start = spent();
+  float deficit = run.deficit.measure(run.cursor.tracker());
+  double mean_rise = 0;
+  std::int64_t rises = 0;
+  while (deficit > 0 && spent() - start < effort && !run.stop()) {
+    const double cooling = 1 - 0.6 * static_cast<double>(spent() - start) / effort;
+    for (int step = 0; step < kStepsPerLook && deficit > 0; ++step) {
+      neighbourhood.step(run.cursor, run.random);
+      const float next = run.deficit.measure(run.cursor.tracker());
+      const float rise = next - deficit;
+      if (rise > 0 && next < Deficit::kBroken) {
+        constexpr std::int64_t kMemory = 256;
+        mean_rise += (rise - mean_rise) / static_cast<double>(std::min(++rises, kMemory));
+      }
+      if (rise > 0 && rise > -warmth * cooling * mean_rise * std::log(1 - run.random.fraction())) {
+        run.cursor.undo();
+      } else {
+        deficit = next;
+      }
+    }
+  }
+  return deficit == 0;
+}
+
+}  // namespace bnn::search

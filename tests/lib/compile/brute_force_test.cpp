@@ -1,0 +1,159 @@
+// The central test: random networks and queries against brute force on the float graph.
+// BNN_SEEDS sets how many seeds each property gets.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "lib/compile/compile.hpp"
+#include "lib/query/witness.hpp"
+#include "lib/region/region_size.hpp"
+#include "tests/support/random_query.hpp"
+#include "tests/support/reference_solver.hpp"
+
+namespace bnn::test {
+namespace {
+
+int seed_count() {
+  const char* chosen = std::getenv("BNN_SEEDS");
+  return chosen != nullptr ? std::atoi(chosen) : 120;
+}
+
+void expect_verdict(const Query& query, const Circuit& circuit, Encoding encoding,
+                    bool has_witness) {
+  const std::optional<Assignment> model = ReferenceSolver(circuit, encoding).solve();
+  ASSERT_EQ(model.has_value(), has_witness);
+  if (model) {
+    EXPECT_EQ(replay(query, decode(query, circuit.legend, *model)).fault, "");
+  }
+}
+
+// Calls visit(assignment) for every assignment of the free variables that meets the requirements.
+template <typename Visit>
+void for_each_model(const Circuit& circuit, Visit visit) {
+  std::vector<Var> free;
+  for (const Choice& choice : circuit.legend.choices) {
+    free.insert(free.end(), choice.variables.begin(), choice.variables.end());
+  }
+  ReferenceSolver solver(circuit, Encoding::Auto);
+  while (const std::optional<Assignment> model = solver.solve()) {
+    visit(*model);
+    solver.block(*model, free);
+  }
+}
+
+void expect_optimum(Query query, std::optional<std::int64_t> optimum) {
+  query.minimize = true;
+  const Circuit circuit = compile(query);
+  std::optional<std::int64_t> best;
+  for_each_model(circuit, [&](const Assignment& model) {
+    std::int64_t cost = 0;
+    for (const Term& term : *circuit.objective) cost += model.holds(term.lit) ? term.weight : 0;
+    EXPECT_EQ(replay(query, decode(query, circuit.legend, model)).cost, cost);
+    best = std::min(best.value_or(cost), cost);
+  });
+  EXPECT_EQ(best, optimum);
+}
+
+std::int64_t projected_count(Query query, Count over) {
+  query.count = over;
+  std::int64_t count = 0;
+  for_each_model(compile(query), [&](const Assignment&) { ++count; });
+  return count;
+}
+
+class BruteForce : public testing::TestWithParam<Property> {};
+
+TEST_P(BruteForce, VerdictOptimumAndCount) {
+  int with_witness = 0;
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    Query query = random_query(seed, GetParam());
+    const Truth truth = brute_force(query);
+    with_witness += truth.witnesses > 0 ? 1 : 0;
+    const Circuit circuit = compile(query);
+    for (const Encoding encoding : kAllEncodings) {
+      expect_verdict(query, circuit, encoding, truth.witnesses > 0);
+    }
+    expect_verdict(query, compile(query, {.simplify = false}), kAllEncodings[seed % 5],
+                   truth.witnesses > 0);
+    if (has_distance(query)) expect_optimum(query, truth.optimum);
+    EXPECT_EQ(projected_count(query, Count::Inputs), truth.witnesses);
+    if (query.excluded.empty()) {
+      EXPECT_EQ(projected_count(query, Count::Patterns), truth.patterns);
+    }
+    query.count = Count::Inputs;
+    EXPECT_EQ(region_size(query, compile(query).legend), std::to_string(truth.region));
+    if (HasFailure()) return;
+  }
+  EXPECT_GT(with_witness, seed_count() / 10);
+  EXPECT_LT(with_witness, seed_count() * 9 / 10);
+}
+
+// With knife edges free, no witness is lost, and a model that fails to replay names its edge.
+TEST_P(BruteForce, KnifeEdgesNeverHideAWitness) {
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    const Query query = random_query(seed, GetParam(), true);
+    const Circuit circuit = compile(query);
+    const std::optional<Assignment> model = ReferenceSolver(circuit, Encoding::Auto).solve();
+    if (!model) {
+      ASSERT_EQ(brute_force(query).witnesses, 0);
+    } else if (!replay(query, decode(query, circuit.legend, *model)).holds()) {
+      ASSERT_NE(replay(query, decode(query, circuit.legend, *model)).doubt, "");
+    }
+  }
+}
+
+// The two readings of a count enclose the interpreter's, and the lower one holds only witnesses.
+TEST_P(BruteForce, BoundedKnifeEdgesEncloseTheCount) {
+  int apart = 0;
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    Query query = random_query(seed, GetParam(), true);
+    const std::int64_t witnesses = brute_force(query).witnesses;
+    const std::int64_t most = projected_count(query, Count::Inputs);
+    query.count = Count::Inputs;
+    const Circuit circuit = compile(query, {.readings = Readings::Every});
+    std::int64_t least = 0;
+    for_each_model(circuit, [&](const Assignment& model) {
+      ++least;
+      EXPECT_EQ(replay(query, decode(query, circuit.legend, model)).fault, "");
+    });
+    ASSERT_LE(least, witnesses);
+    ASSERT_LE(witnesses, most);
+    apart += least < most ? 1 : 0;
+  }
+  EXPECT_GT(apart, 0);
+}
+
+// This network has a patch of inputs that no neuron reads.
+TEST(Patterns, LeaveOutInputsThatNothingReads) {
+  const Query query = random_query(647, Property::Robustness);
+  EXPECT_EQ(projected_count(query, Count::Patterns), brute_force(query).patterns);
+}
+
+TEST(RegionSize, WideL1Balls) {
+  Query query;
+  query.norm = Norm::One;
+  Legend legend;
+  for (const InputValue origin : {0, 7, 20}) {
+    legend.choices.push_back({0, 0, Choice::Coding::Binary, {0, 30}, origin});
+  }
+  for (const int budget : {5, 25, 60, 1000}) {
+    query.budget = budget;
+    int inside = 0;
+    for (int point = 0; point < 31 * 31 * 31; ++point) {
+      const Point values{point % 31, point / 31 % 31, point / (31 * 31)};
+      inside += cost_between(Norm::One, {0, 7, 20}, values) <= budget ? 1 : 0;
+    }
+    EXPECT_EQ(region_size(query, legend), std::to_string(inside));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Properties, BruteForce,
+                         testing::Values(Property::Robustness, Property::GlobalRobustness,
+                                         Property::Universal, Property::Equivalence,
+                                         Property::Inversion));
+
+}  // namespace
+}  // namespace bnn::test

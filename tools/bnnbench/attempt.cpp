@@ -1,0 +1,270 @@
+#include "tools/bnnbench/attempt.hpp"
+
+#include <pthread.h>
+
+#include <array>
+#include <ctime>
+#include <thread>
+#include <utility>
+
+#include "formats/report/interpret.hpp"
+#include "formats/report/report.hpp"
+#include "formats/stream/digest.hpp"
+#include "formats/stream/input.hpp"
+#include "formats/stream/temporary.hpp"
+#include "lib/base/error.hpp"
+#include "lib/compile/compile.hpp"
+#include "lib/query/saliency.hpp"
+#include "tools/common/interrupt.hpp"
+#include "tools/common/process.hpp"
+
+namespace bnn {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using Status = Attempt::Status;
+
+constexpr std::array kStatusNames = {"solved", "unknown", "timeout", "error", "wrong"};
+constexpr std::string_view kResultPlaceholder = "{out}";
+// On the processor clock, this many limits of wall time end a solver that only waits.
+constexpr double kWallAllowance = 20;
+
+void end_if_stopped(const RunLimits& limits) {
+  if (*limits.stop) fail("interrupted; finished work is kept");
+}
+
+Status status_of(const Query& query, const Answer& answer) {
+  if (answer.verdict != Verdict::Sat) {
+    return answer.verdict == Verdict::Unknown ? Status::Unknown : Status::Solved;
+  }
+  const bool lacks_count = query.count != Count::No && !answer.tally;
+  return query.minimize || lacks_count ? Status::Unknown : Status::Solved;
+}
+
+std::string how_it_ended(const ProcessResult& result) {
+  const bool signalled = result.end == ProcessResult::End::Signalled;
+  return fmt::format("{} {}{}{}", signalled ? "signal" : "exit code", result.status,
+                     result.last_error.empty() ? "" : ": ", result.last_error);
+}
+
+std::string with_result_file(std::string command, const fs::path& file) {
+  const std::string word = shell_quote(file.string());
+  for (std::size_t place = 0;
+       (place = command.find(kResultPlaceholder, place)) != std::string::npos;
+       place += word.size()) {
+    command.replace(place, kResultPlaceholder.size(), word);
+  }
+  return command;
+}
+
+// `formula` is a plain file in a folder of its own.
+Attempt run_solver(const Contender& contender, const fs::path& formula, const Query& query,
+                   const Legend& legend, const FormulaInfo& info, const RunLimits& limits) {
+  const fs::path result_file = formula.parent_path() / "result";
+  ProcessLimits process{limits.seconds, limits.mebibytes, limits.stop};
+  if (limits.cpu_clock)
+    process.cpu_seconds = std::exchange(process.seconds, kWallAllowance * limits.seconds);
+  const ProcessResult result = run_command(
+      with_result_file(command_on_file(contender.command, formula), result_file), process);
+  end_if_stopped(limits);
+  if (result.end == ProcessResult::End::Exited && (result.status == 126 || result.status == 127)) {
+    fail("cannot run '{}' ({}); install it, or correct the command", contender.command,
+         result.last_error);
+  }
+  Attempt attempt{.seconds = limits.cpu_clock ? result.cpu_seconds : result.wall_seconds,
+                  .cpu_seconds = result.cpu_seconds};
+  if (result.end == ProcessResult::End::TimedOut || attempt.seconds > limits.seconds) {
+    attempt.status = Status::Timeout;
+    return attempt;
+  }
+  attempt.status = Status::Error;
+  try {
+    Scanner scanner = contender.command.find(kResultPlaceholder) != std::string::npos
+                          ? Scanner::of_file(result_file)
+                          : Scanner::of_bytes("output", result.output);
+    SolverOutput output = read_solver_output(scanner);
+    output.name = "output";
+    if (output.model) attempt.status = Status::Wrong;  // unless it replays
+    attempt.answer = interpret(query, legend, info, output);
+    attempt.status = status_of(query, attempt.answer);
+  } catch (const Error& error) {
+    attempt.answer.reasons = {
+        {.detail = fmt::format("{} ({})", error.what(), how_it_ended(result))}};
+  }
+  return attempt;
+}
+
+class Stopwatch {
+ public:
+  explicit Stopwatch(clockid_t clock) : clock_(clock), start_(now()) {}
+  double seconds() const { return now() - start_; }
+
+ private:
+  double now() const {
+    timespec time{};
+    clock_gettime(clock_, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  }
+
+  clockid_t clock_;
+  double start_;
+};
+
+// The engine works on this thread alone, and another one watches its time.
+Attempt run_engine(const Contender& contender, const Query& query, const RunLimits& limits) {
+  clockid_t own_clock{};
+  pthread_getcpuclockid(pthread_self(), &own_clock);
+  const Stopwatch processor(own_clock), watch(limits.cpu_clock ? own_clock : CLOCK_MONOTONIC);
+  std::atomic<bool> stop = false;
+  const std::jthread timer([&](const std::stop_token& done) {
+    while (!done.stop_requested()) {
+      stop = *limits.stop || watch.seconds() >= limits.seconds;
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  });
+  Attempt attempt;
+  try {
+    attempt.answer = solve(query, {.engine = contender.engine,
+                                   .interrupt = &stop,
+                                   .encoding = contender.engine_encoding,
+                                   .salient_first = contender.salient_first});
+    attempt.status = status_of(query, attempt.answer);
+  } catch (const Error& error) {
+    attempt = {Status::Error, {.reasons = {{.detail = error.what()}}}};
+  }
+  end_if_stopped(limits);
+  attempt.seconds = watch.seconds();
+  attempt.cpu_seconds = processor.seconds();
+  if (attempt.seconds >= limits.seconds) attempt.status = Status::Timeout;
+  return attempt;
+}
+
+fs::path formula_in(const TemporaryFolder& folder, Format format) {
+  return folder.path() / fmt::format("formula{}", ending_of(format));
+}
+
+Attempt write_and_run(const Contender& contender, const Query& query, const RunLimits& limits) {
+  const TemporaryFolder folder;
+  const fs::path path = formula_in(folder, contender.variant->formula.format);
+  OutputFile file(path);
+  const WrittenFormula written = write_variant(compile(query), *contender.variant, file);
+  file.commit();
+  Attempt attempt = run_solver(contender, path, query, written.legend, written.info, limits);
+  attempt.formula_sha256 = written.plain_sha256;
+  return attempt;
+}
+
+// Why the answer cannot be right; empty if it may be.
+std::string contradiction(const Row& instance, const Answer& answer) {
+  const std::string& known = cell(instance, "answer");
+  if (answer.verdict == Verdict::Unknown || known == "unknown" || known.empty()) return "";
+  if ((answer.verdict == Verdict::Unsat) != (known == "unsat")) {
+    return "the manifest's answer is " + known;
+  }
+  const std::string &cost = cell(instance, "cost"), &count = cell(instance, "count");
+  if (!cost.empty() && answer.replay.cost) {
+    const double excess = static_cast<double>(*answer.replay.cost) - cell_value(instance, "cost");
+    if (excess < 0 || (excess > 0 && answer.verdict == Verdict::Optimum)) {
+      return "the manifest's optimum is " + cost;
+    }
+  }
+  if (!count.empty() && answer.tally && answer.tally->is_exact() && answer.tally->low != count) {
+    return "the manifest's count is " + count;
+  }
+  return "";
+}
+
+}  // namespace
+
+Option solver_option(bool repeatable) {
+  return {"solver", "COMMAND",
+          fmt::format("a shell command. The formula's file goes in place of {{}}, or at the end; "
+                      "{{out}} names a result file, as in 'minisat {{}} {{out}}'{}",
+                      repeatable ? ". May be repeated" : ""),
+          repeatable};
+}
+
+std::vector<Option> limit_options() {
+  return {
+      {"time-limit", "SECONDS", "the time of each run (default: 300)"},
+      {"clock", "NAME", "what times and limits count: wall (default), or cpu on a busy machine"},
+      {"memory-limit", "MIB", "the address space of each solver process (default: no limit)"}};
+}
+
+RunLimits read_limits(const Arguments& arguments) {
+  return {arguments.number("time-limit", 0.001, 1e7).value_or(300),
+          arguments.integer("memory-limit", 1, 1 << 30).value_or(0),
+          arguments.choice("clock", {"wall", "cpu"}) == 1U, &catch_interrupts()};
+}
+
+Attempt attempt_file(const Contender& contender, const fs::path& formula, const VariableMap& map,
+                     const RunLimits& limits) {
+  // Unpacked beforehand: not every solver can, and it is no part of solving.
+  const TemporaryFolder folder;
+  const fs::path plain = formula_in(folder, map.formula.format);
+  InputFile source(formula);
+  OutputFile copy(plain);
+  Digest digest;
+  std::vector<char> block(1 << 18);
+  while (const std::size_t size = source.read(block)) {
+    copy.write({block.data(), size});
+    digest.write({block.data(), size});
+  }
+  copy.commit();
+  if (digest.finish() != map.formula.sha256) {
+    fail("{}: it differs from the formula of its map; delete it and generate the family again",
+         formula.string());
+  }
+  return run_solver(contender, plain, map.loaded.query, map.legend, map.formula, limits);
+}
+
+Attempt attempt_query(const Contender& contender, const Query& query, const RunLimits& limits) {
+  if (contender.command.empty()) return run_engine(contender, query, limits);
+  if (!contender.salient_first) return write_and_run(contender, query, limits);
+
+  // A witness among the salient inputs is a witness; nothing else carries over.
+  Query narrowed = query;
+  narrowed.mask = salient_mask(query, *contender.salient_first);
+  RunLimits share = limits;
+  share.seconds /= 2;
+  Attempt first = write_and_run(contender, narrowed, share);
+  if (first.answer.witness || first.status == Status::Wrong) return first;
+  share.seconds = std::max(limits.seconds - first.seconds, 0.0);
+  Attempt second = write_and_run(contender, query, share);
+  second.seconds += first.seconds;
+  second.cpu_seconds += first.cpu_seconds;
+  return second;
+}
+
+Row result_row(const Row& instance, const Contender& contender, const RunLimits& limits,
+               const Attempt& attempt) {
+  const Answer& answer = attempt.answer;
+  const std::string fault = contradiction(instance, answer);
+  const Status status = fault.empty() ? attempt.status : Status::Wrong;
+  Row row = {{"file", cell(instance, "file")},
+             {"query", cell(instance, "query")},
+             {"solver", contender.name},
+             {"command", contender.command},
+             {"status", kStatusNames[static_cast<int>(status)]},
+             {"verdict", std::string(name_of(answer.verdict))},
+             {"expected", cell(instance, "answer")},
+             {"replayed", answer.witness ? "yes" : "no"},
+             {"seconds", fmt::format("{:.3f}", attempt.seconds)},
+             {"cpu_seconds", fmt::format("{:.3f}", attempt.cpu_seconds)},
+             {"clock", limits.cpu_clock ? "cpu" : "wall"},
+             {"time_limit", fmt::format("{}", limits.seconds)},
+             {"memory_limit", limits.mebibytes > 0 ? std::to_string(limits.mebibytes) : ""},
+             {"evidence", std::string(name_of(answer.evidence))},
+             {"note", fault.empty() ? note_text(answer) : fault}};
+  if (answer.witness && answer.replay.cost) row["cost"] = std::to_string(*answer.replay.cost);
+  if (answer.tally) row["count"] = count_text(*answer.tally);
+  return row;
+}
+
+std::string run_key(const Row& instance, const Contender& contender) {
+  return sha256(cell(instance, "file") + "/" + contender.name).substr(0, 24);
+}
+
+}  // namespace bnn

@@ -1,0 +1,85 @@
+#include "tools/bnnbench/html.hpp"
+
+#include <fmt/core.h>
+#include <openssl/evp.h>
+
+#include "formats/stream/text.hpp"
+
+namespace bnn {
+
+namespace {
+
+constexpr const char* kPageStyle = R"(
+:root { color-scheme: light dark; }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+h1, li, figcaption, p { overflow-wrap: anywhere; }
+h2 { margin: 2rem 0 .3rem; }
+p { margin: .3rem 0; }
+.warning { border-left: 4px solid #d55e00; padding: .4rem .8rem; background: #d55e0022; }
+.table { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: .25rem .7rem; text-align: right; border-bottom: 1px solid #8885; }
+th:first-child, td:first-child { text-align: left; }
+td:not(:first-child) { white-space: nowrap; }
+svg.chart { width: 100%; max-width: 45rem; }
+svg text { fill: currentColor; font-size: 13px; }
+.legend { list-style: none; padding: 0; margin: 0 0 1rem; display: flex; flex-wrap: wrap; gap: .2rem 1.5rem; }
+.figures { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fill, minmax(min(24rem, 100%), 1fr)); }
+figure { margin: 0; }
+img { width: 100%; }
+)";
+
+}  // namespace
+
+std::string html_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
+    escaped += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return escaped;
+}
+
+std::string html_table(const ScoreTable& table) {
+  std::string html = "<div class=\"table\"><table>\n<tr>";
+  for (const std::string& column : table.columns)
+    html += "<th>" + html_text(trim(column)) + "</th>";
+  for (const Row& row : table.rows) {
+    html += "</tr>\n<tr>";
+    for (const std::string& column : table.columns) {
+      html += "<td>" + html_text(cell(row, column)) + "</td>";
+    }
+  }
+  return html + "</tr>\n</table></div>\n";
+}
+
+std::string html_figure(std::string_view png, std::string_view caption) {
+  std::string base64(4 * (png.size() / 3 + 2), '\0');
+  base64.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(base64.data()),
+                                reinterpret_cast<const unsigned char*>(png.data()),
+                                static_cast<int>(png.size())));
+  return fmt::format(
+      "<figure><img alt=\"A witness\" src=\"data:image/png;base64,{}\">"
+      "<figcaption>{}</figcaption></figure>\n",
+      base64, html_text(caption));
+}
+
+std::string html_page(std::string_view title, std::string_view body) {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{0}</title>
+<style>{1}</style>
+</head>
+<body>
+<h1>{0}</h1>
+{2}</body>
+</html>
+)",
+                     html_text(title), kPageStyle, body);
+}
+
+}  // namespace bnn

@@ -1,0 +1,42 @@
+// One way to write a circuit: a format, an encoding, and perhaps a shuffle.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "formats/formula/write_formula.hpp"
+#include "tools/common/program.hpp"
+
+namespace bnn {
+
+struct Variant {
+  FormulaOptions formula;
+  std::optional<std::uint64_t> shuffle_seed;
+};
+
+// format, encoding, shuffle and max-clauses.
+std::vector<Option> variant_options();
+// Every listed format with every listed encoding that makes a difference to it.
+std::vector<Variant> read_variants(const Arguments& arguments, Format default_format);
+
+struct WrittenFormula {
+  FormulaInfo info;
+  Legend legend;             // in the numbering of the file
+  std::string plain_sha256;  // before shuffling
+};
+
+WrittenFormula write_variant(const Circuit& circuit, const Variant& variant, ByteSink& sink);
+
+// Whether folding has settled the question.
+bool is_constant(const Circuit& circuit);
+
+// The same order on every machine, which std::shuffle does not promise.
+template <typename Range, typename Random>
+void shuffle_portably(Range&& range, Random& random) {
+  for (std::size_t size = range.size(); size > 1; --size) {
+    std::swap(range[size - 1], range[random() % size]);
+  }
+}
+
+}  // namespace bnn

@@ -1,0 +1,137 @@
+#include "tools/bnninfo/describe.hpp"
+
+#include <array>
+
+#include "formats/map/json.hpp"
+#include "lib/base/error.hpp"
+#include "lib/graph/builder.hpp"
+#include "lib/network/summary.hpp"
+
+namespace bnn {
+namespace {
+
+constexpr int kInfoVersion = 1;
+constexpr std::array<std::string_view, 4> kLayerKinds{"threshold", "sum", "maximum", "minimum"};
+constexpr std::array<std::string_view, 6> kHeadNames{
+    "logits", "softmax", "log-softmax", "sigmoid", "first-top-class", "last-top-class"};
+
+// The head comes after the last layer.
+const Layer& layer_at(const Network& network, std::size_t index) {
+  return index < network.layers.size() ? network.layers[index] : network.head;
+}
+
+std::string_view kind_at(const Network& network, std::size_t index) {
+  if (index == network.layers.size()) return "scores";
+  return kLayerKinds[static_cast<int>(network.layers[index].kind)];
+}
+
+std::string interval_text(Interval interval) {
+  return interval.size() == 1 ? std::to_string(interval.low)
+                              : fmt::format("{}..{}", interval.low, interval.high);
+}
+
+std::string interval_json(Interval interval) {
+  return json_array(std::array{interval.low, interval.high});
+}
+
+std::string layer_table(const Network& network) {
+  constexpr std::string_view kRow = "{:>5}  {:<9}  {:>8}  {:>6}  {:>9}  {:>5}  {:>9}  {:>8}  {}\n";
+  std::string text = fmt::format(kRow, "layer", "kind", "neurons", "fan-in", "weights", "steps",
+                                 "values", "constant", "node");
+  const std::vector<LayerSummary> summaries = summarize_layers(network);
+  for (std::size_t index = 0; index < summaries.size(); ++index) {
+    const Layer& layer = layer_at(network, index);
+    const LayerSummary& summary = summaries[index];
+    const bool has_units = index < network.layers.size();
+    text += fmt::format(kRow, index, kind_at(network, index), layer.neurons.size(), layer.fan_in,
+                        layer.weights ? interval_text(summary.weights) : "",
+                        layer.activations.empty() ? "" : std::to_string(summary.most_steps),
+                        has_units ? interval_text(summary.values) : "",
+                        has_units ? std::to_string(summary.constant_neurons) : "", layer.name);
+  }
+  return text;
+}
+
+std::string knife_edge_lines(const Network& network) {
+  std::string text;
+  for (const KnifeEdge& edge : list_knife_edges(network)) {
+    const Layer& layer = network.layers[edge.layer];
+    const bool is_input = layer.kind == Layer::Kind::Threshold;
+    const int first =
+        is_input ? layer.patch(layer.neurons[edge.neurons[0]].patch)[0] : edge.neurons[0];
+    text += fmt::format("  layer {} ({}), {} {}", edge.layer, layer.name,
+                        is_input ? "input" : "neuron", first);
+    if (edge.neurons.size() > 1) text += fmt::format(" and {} more", edge.neurons.size() - 1);
+    text += fmt::format(", at {} {}\n", is_input ? "value" : "sum", interval_text(edge.sums));
+  }
+  if (const std::size_t count = inexact_logits(network).size(); count > 0) {
+    text += fmt::format("  {} of the {} logits can vary by rounding, which can decide a near tie\n",
+                        count, network.head.neurons.size());
+  }
+  return text;
+}
+
+std::string layers_json(const Network& network) {
+  const std::vector<LayerSummary> summaries = summarize_layers(network);
+  return json_array(summaries, [&](const LayerSummary& summary) {
+    const std::size_t index = &summary - summaries.data();
+    const Layer& layer = layer_at(network, index);
+    const bool has_units = index < network.layers.size();
+    return json_object({{"kind", to_json(kind_at(network, index))},
+                        {"node", to_json(layer.name)},
+                        {"neurons", to_json(layer.neurons.size())},
+                        {"fan_in", to_json(layer.fan_in)},
+                        {"weights", layer.weights ? interval_json(summary.weights) : ""},
+                        {"steps", layer.activations.empty() ? "" : to_json(summary.most_steps)},
+                        {"values", has_units ? interval_json(summary.values) : ""},
+                        {"constant", has_units ? to_json(summary.constant_neurons) : ""}});
+  });
+}
+
+}  // namespace
+
+std::string describe_text(const ModelInfo& info) {
+  const Graph& graph = info.model.graph;
+  const Interval range = info.model.domain.ranges[0];
+  std::string text = fmt::format("sha256  {}\n", info.source.file.sha256);
+  for (const HashedFile& file : info.source.side_files) {
+    text += fmt::format("        {}  {}\n", file.sha256, file.path.string());
+  }
+  text += fmt::format("input   {}: {} values in {}:{}\noutput  {}: {} classes\n\n",
+                      shape_label(graph.input_shape), graph.input_count, range.low, range.high,
+                      kHeadNames[static_cast<int>(graph.head)], info.model.class_count());
+  const std::string edges = knife_edge_lines(info.model.network);
+  text += fmt::format("{}\nknife edges ({}):{}", layer_table(info.model.network),
+                      info.knife_edge_option, edges.empty() ? " none\n" : "\n" + edges);
+
+  return info.scale_note.empty() ? text : text + "note: " + info.scale_note + "\n";
+}
+
+std::string describe_json(const ModelInfo& info) {
+  const Graph& graph = info.model.graph;
+  const Network& network = info.model.network;
+  const auto file_json = [](const HashedFile& file) {
+    return json_object({{"path", to_json(file.path.string())}, {"sha256", to_json(file.sha256)}});
+  };
+  const auto edge_json = [](const KnifeEdge& edge) {
+    return json_object({{"layer", to_json(edge.layer)},
+                        {"neurons", json_array(edge.neurons)},
+                        {"sums", interval_json(edge.sums)}});
+  };
+  return json_object({{"version", to_json(kInfoVersion)},
+                      {"sha256", to_json(info.source.file.sha256)},
+                      {"side_files", json_array(info.source.side_files, file_json)},
+                      {"input_shape", json_array(graph.input_shape)},
+                      {"range", interval_json(info.model.domain.ranges[0])},
+                      {"head", to_json(kHeadNames[static_cast<int>(graph.head)])},
+                      {"classes", to_json(info.model.class_count())},
+                      {"layers", layers_json(network)},
+                      {"knife_edge", to_json(info.knife_edge_option)},
+                      {"knife_edges", json_array(list_knife_edges(network), edge_json)},
+                      {"inexact_logits", json_array(inexact_logits(network))},
+
+                      {"note", info.scale_note.empty() ? "" : to_json(info.scale_note)}}) +
+         "\n";
+}
+
+}  // namespace bnn

@@ -1,0 +1,172 @@
+#include "tools/bnnsolve/solve_command.hpp"
+
+#include <chrono>
+#include <cmath>
+
+#include "formats/report/report.hpp"
+#include "formats/stream/output.hpp"
+#include "lib/base/error.hpp"
+#include "lib/query/region.hpp"
+#include "tools/bnnsolve/certificates.hpp"
+#include "tools/bnnsolve/data_set_run.hpp"
+#include "tools/bnnsolve/numbered_witnesses.hpp"
+#include "tools/bnnsolve/solve_options.hpp"
+#include "tools/bnnsolve/vnncomp_result.hpp"
+#include "tools/common/interrupt.hpp"
+#include "tools/common/progress.hpp"
+#include "tools/common/shard.hpp"
+
+namespace bnn {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data_set) {
+  const auto refuse = [&](const char* option, bool clashes, const char* reason) {
+    if (arguments.has(option) && clashes) fail("{}: {}", arguments.place(option), reason);
+  };
+  const bool asserted = query.property == Property::Assertions;
+  const bool counts = query.count != Count::No;
+  const bool has_one_image = query.images.size() == 1 && query.property != Property::Universal;
+  refuse("shard", !has_one_image, "it splits the images of a data set, and this is one query");
+  for (const char* option : {"output", "figure", "enumerate"}) {
+    refuse(option, counts, "a count has no witness to show; drop this option or --count");
+  }
+  for (const char* option : {"proof", "archive"}) {
+    refuse(option, counts, "a proof shows a verdict, not a count; drop this option or --count");
+    refuse(option, is_data_set, "it takes one query; choose an image with --index");
+    refuse(option, arguments.has("enumerate"), "it takes one answer; drop it or --enumerate");
+    refuse(option, arguments.text(option) == "-", "the answer goes there; name a file");
+  }
+  refuse("text-proof", !arguments.has("proof"), "it has no effect without --proof");
+  refuse("max-proof-mb", !arguments.has("proof") && !arguments.has("archive"),
+         "it has no effect without --proof or --archive");
+  refuse("enumerate", is_data_set, "it takes one query; choose an image with --index");
+  refuse("enumerate", asserted, "VNN-LIB inputs are real numbers, which cannot be listed");
+  refuse("distance", !arguments.has("enumerate"), "it has no effect without --enumerate");
+  refuse("distance", !query.excluded.empty(),
+         "with --exclude, witnesses keep the --exclude-distance from each other too; drop it");
+  refuse("result", !asserted, "it needs a VNN-LIB query");
+}
+
+void print_answer(const Arguments& arguments, const LoadedQuery& loaded, const Answer& answer,
+                  const ReportFields& fields = {}) {
+  write_file("-", arguments.has("json") ? report_json(loaded, answer, fields)
+                                        : report_text(loaded, answer));
+}
+
+std::int64_t least_cost_apart(const Arguments& arguments, const Query& query) {
+  const std::optional<double> distance = arguments.number("distance", 1, 1e9);
+  if (!distance) return query.exclusion_cost + 1;
+  if (query.norm != Norm::Two) return static_cast<std::int64_t>(std::ceil(*distance));
+  // As with epsilon, a distance that was computed as sqrt(2) stands for the cost 2.
+  auto cost = static_cast<std::int64_t>(*distance * *distance);
+  while (std::sqrt(static_cast<double>(cost)) < *distance) ++cost;
+  return cost;
+}
+
+ExitCode list_to_files(const Arguments& arguments, const LoadedQuery& loaded,
+                       const SolveOptions& options, ProgressBar& progress) {
+  const Query& query = loaded.query;
+  const std::int64_t most = arguments.integer("enumerate", 1, 1'000'000).value_or(1);
+  numbered_witness_paths(arguments, loaded, 1);
+  std::int64_t count = 0;
+  const auto show = [&](const Answer& answer) {
+    write_witness_files(query, answer, numbered_witness_paths(arguments, loaded, ++count));
+    progress.clear();
+    if (!arguments.has("json")) {
+      write_file("-", fmt::format("{}witness:  {}\n", count > 1 ? "\n" : "", count));
+    }
+    // Later witnesses are only the nearest of those that the earlier ones leave.
+    Answer shown = answer;
+    if (count > 1) {
+      shown.verdict = Verdict::Sat;
+      shown.evidence = Evidence::Witness;
+      shown.lower_bound.reset();
+    }
+    print_answer(arguments, loaded, shown, {{"witness", count}});
+  };
+  const Answer last =
+      list_witnesses(query, most, least_cost_apart(arguments, query), options, show);
+  progress.clear();
+  if (count == 0) {
+    print_answer(arguments, loaded, last);
+    return exit_code(last.verdict);
+  }
+  if (count < most) {
+    fmt::print(
+        stderr, "found {} of {} witnesses: {}\n", count, most,
+        last.verdict == Verdict::Unsat ? "no other is far enough from these" : note_text(last));
+  }
+  return ExitCode::Witness;
+}
+
+ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveOptions options) {
+  const Query& query = loaded.query;
+  ProgressBar progress("solving");
+  options.on_progress = [&](double fraction) { progress.show(fraction); };
+  options.on_bounds = [](std::int64_t lower, std::optional<std::int64_t> upper) {
+    fmt::print(stderr, "bounds: {} <= cost{}\n", lower, upper ? fmt::format(" <= {}", *upper) : "");
+  };
+  if (arguments.has("enumerate")) return list_to_files(arguments, loaded, options, progress);
+
+  const WitnessPaths paths = witness_paths(arguments);
+  const std::filesystem::path result_path = arguments.text("result").value_or("");
+  const auto [proof_path, archive_path] = certificate_paths(arguments);
+  refuse_overwriting(
+      std::vector{paths.witness, paths.figure, result_path, proof_path, archive_path},
+      loaded.inputs);
+  check_witness_paths(query, paths);
+  std::optional<OutputFile> result_file;
+  if (!result_path.empty()) result_file.emplace(result_path);
+
+  const Clock::time_point start = Clock::now();
+  Answer answer = solve(query, options);
+  progress.clear();
+  if (options.time_limit) *options.time_limit -= seconds_since(start);
+  certify(arguments, loaded, answer, options);
+  write_witness_files(query, answer, paths);
+  if (result_file) {
+    const bool timed_out = options.time_limit && *options.time_limit <= 0;
+    result_file->write(vnncomp_result(loaded, answer, timed_out));
+    result_file->commit();
+  }
+  print_answer(arguments, loaded, answer);
+  return exit_code(answer.verdict);
+}
+
+}  // namespace
+
+OptionGroup answer_options() {
+  return {"Output",
+          {{"output,o", "WITNESS",
+            "write the witness, as PNG or .npy by its ending; with several, {} takes each number"},
+           {"figure", "PNG", "draw original, witness and difference side by side"},
+           {"json", "", "print each answer as one line of JSON"},
+           {"enumerate", "N", "list up to this many witnesses"},
+           {"distance", "D", "the listed witnesses lie at least this far apart in the norm (1)"},
+           {"result", "FILE", "write VNN-COMP's result file"},
+           shard_option("images")}};
+}
+
+ExitCode run_solve(const Arguments& arguments) {
+  const Clock::time_point start = Clock::now();
+  const QuerySet queries(arguments);
+  const LoadedQuery first = queries.at(0);
+  const bool is_data_set = queries.size() > 1 || arguments.has("shard");
+  refuse_clashes(arguments, first.query, is_data_set);
+  SolveOptions options = read_solve_options(arguments, first.query);
+  options.interrupt = &catch_interrupts();
+  if (is_data_set) {
+    solve_data_set(arguments, queries, options);
+    return ExitCode::Success;
+  }
+  if (options.time_limit) *options.time_limit -= seconds_since(start);
+  return solve_one(arguments, first, options);
+}
+
+}  // namespace bnn

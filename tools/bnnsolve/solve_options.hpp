@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lib/search/solve.hpp"
+#include "tools/common/program.hpp"
+
+namespace bnn {
+
+OptionGroup engine_options();
+
+// Refuses options that the engine or the query would ignore.
+SolveOptions read_solve_options(const Arguments& arguments, const Query& query);
+
+}  // namespace bnn
