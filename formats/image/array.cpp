@@ -1,5 +1,8 @@
 #include "formats/image/array.hpp"
 
+#include <fmt/format.h>
+
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -76,7 +79,12 @@ std::string_view DataFile::first(std::uint64_t count) {
 void DataFile::check_if_packed(std::uint64_t promised_bytes) {
   if (!rest_ || !rest_->is_packed()) return;
   refuse_past_limit(promised_bytes);
-  all();
+  std::array<char, 1 << 16> surplus;
+  for (std::uint64_t seen = first(promised_bytes).size(); rest_; refuse_past_limit(seen)) {
+    const std::size_t size = rest_->read(surplus);
+    if (size == 0) rest_.reset();
+    seen += size;
+  }
 }
 
 void DataFile::refuse_past_limit(std::uint64_t size) const {
@@ -112,9 +120,7 @@ std::int64_t element_count(const Shape& shape, std::string_view name) {
 }
 
 std::string shape_text(const Shape& shape) {
-  std::vector<std::string> axes;
-  for (const std::int64_t axis : shape) axes.push_back(std::to_string(axis));
-  return axes.empty() ? "1" : excerpt(join(axes, "x"));
+  return shape.empty() ? "1" : excerpt(fmt::to_string(fmt::join(shape, "x")));
 }
 
 Array read_array(DataFile file, const Wanted& wanted) {

@@ -8,6 +8,7 @@ namespace bnn {
 namespace {
 
 constexpr std::size_t kMostAxes = 32;
+constexpr std::uint64_t kMostHeaderBytes = 1 << 20;
 
 // What follows `key` in the header, which is a Python dictionary.
 std::string_view header_value(std::string_view header, std::string_view key,
@@ -45,6 +46,7 @@ Shape npy_shape(std::string_view value, const std::string& name) {
 }
 
 std::string_view header_bytes(DataFile& file, std::uint64_t count) {
+  if (count > kMostHeaderBytes) fail("{}: the length of its header is damaged", file.name());
   const std::string_view bytes = file.first(count);
   if (bytes.size() < count) fail("{}: the file is cut off in its header", file.name());
   return bytes;

@@ -1,8 +1,9 @@
 #include "formats/solver_output/solution_file.hpp"
 
-#include <charconv>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -11,19 +12,11 @@ namespace {
 constexpr double kIntegerTolerance = 0.01;
 constexpr double kHighsDefaultGap = 1e-4;
 
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 std::string_view last_word(std::string_view line) { return line.substr(line.rfind(' ') + 1); }
 
 double real_number(const Scanner& scanner, std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-  if (error != std::errc() || end != word.end() || !(std::abs(value) < 9e18)) {
-    scanner.refuse(fmt::format("expected a number, found {}", quote(word)));
-  }
+  const double value = parse_number(word).value_or(HUGE_VAL);
+  if (std::abs(value) >= 9e18) scanner.refuse("expected a number, found " + quote(word));
   return value;
 }
 
@@ -59,8 +52,8 @@ void read_scip(std::string status, Scanner& scanner, SolverOutput& output) {
     if (scanner.skip_space() == Scanner::kEnd) scanner.refuse("SCIP's log ends without a status");
     status = rest_of_line(scanner);
   }
-  if (mentions(status, "optimal solution found")) output.claim = Claim::Optimum;
-  if (mentions(status, "infeasible")) output.claim = Claim::Unsatisfiable;
+  if (boost::contains(status, "optimal solution found")) output.claim = Claim::Optimum;
+  if (boost::contains(status, "infeasible")) output.claim = Claim::Unsatisfiable;
   while (!output.model && scanner.skip_space() != Scanner::kEnd) {
     const std::string line = rest_of_line(scanner);
     if (!line.starts_with("objective value:")) continue;
@@ -80,7 +73,7 @@ void read_cbc(std::string_view status, Scanner& scanner, SolverOutput& output) {
     return;
   }
   const bool solved = status.starts_with("Optimal") || status.starts_with("Stopped");
-  if (!solved || mentions(status, "no integer solution")) return;
+  if (!solved || boost::contains(status, "no integer solution")) return;
   if (status.starts_with("Optimal - ")) output.claim = Claim::Optimum;
   output.objective = objective_value(scanner, last_word(status));
   start_model(output, true);
@@ -105,7 +98,7 @@ void read_highs(Scanner& scanner, SolverOutput& output) {
   output.hidden_gap = kHighsDefaultGap;
   const std::string status = next_line(scanner, "");
   if (status == "Optimal") output.claim = Claim::Optimum;
-  if (mentions(status, "nfeasible")) output.claim = Claim::Unsatisfiable;
+  if (boost::contains(status, "nfeasible")) output.claim = Claim::Unsatisfiable;
   next_line(scanner, "# Primal solution values");
   if (next_line(scanner, "") != "Feasible") return;
   output.objective = objective_value(scanner, last_word(next_line(scanner, "Objective ")));
@@ -179,7 +172,7 @@ bool read_named_solution(std::string_view line, Scanner& scanner, SolverOutput& 
   }
   if (line.starts_with("solution status:") || line.starts_with("SCIP ")) {
     read_scip(std::string(line), scanner, output);
-  } else if (mentions(line, " - objective value ")) {
+  } else if (boost::contains(line, " - objective value ")) {
     read_cbc(line, scanner, output);
   } else if (line == "Model status") {
     read_highs(scanner, output);

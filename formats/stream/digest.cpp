@@ -1,5 +1,6 @@
 #include "formats/stream/digest.hpp"
 
+#include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -8,31 +9,20 @@
 
 namespace bnn {
 
-struct Digest::State {
-  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context{EVP_MD_CTX_new(),
-                                                                  EVP_MD_CTX_free};
-};
-
-Digest::Digest(Kind kind) : state_(std::make_unique<State>()) {
+Digest::Digest(Kind kind) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   const EVP_MD* method = kind == Kind::Sha256 ? EVP_sha256() : EVP_md5();
-  invariant(EVP_DigestInit_ex(state_->context.get(), method, nullptr) == 1);
+  invariant(EVP_DigestInit_ex(context_.get(), method, nullptr) == 1);
 }
 
-Digest::~Digest() = default;
-
 void Digest::write(std::string_view bytes) {
-  invariant(EVP_DigestUpdate(state_->context.get(), bytes.data(), bytes.size()) == 1);
+  invariant(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1);
 }
 
 std::string Digest::finish() {
   std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
   unsigned size = 0;
-  invariant(EVP_DigestFinal_ex(state_->context.get(), bytes.data(), &size) == 1);
-  std::string text;
-  for (unsigned position = 0; position < size; ++position) {
-    text += fmt::format("{:02x}", bytes[position]);
-  }
-  return text;
+  invariant(EVP_DigestFinal_ex(context_.get(), bytes.data(), &size) == 1);
+  return fmt::format("{:02x}", fmt::join(std::span(bytes).first(size), ""));
 }
 
 std::string sha256(std::string_view bytes) {

@@ -6,6 +6,8 @@
 
 #include "formats/stream/output.hpp"
 
+struct evp_md_ctx_st;
+
 namespace bnn {
 
 class Digest : public ByteSink {
@@ -13,15 +15,13 @@ class Digest : public ByteSink {
   enum class Kind { Sha256, Md5 };
 
   explicit Digest(Kind kind = Kind::Sha256);
-  ~Digest() override;
 
   void write(std::string_view bytes) override;
   // In lower-case hexadecimal; ends the digest.
   std::string finish();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
 std::string sha256(std::string_view bytes);

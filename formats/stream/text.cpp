@@ -1,6 +1,11 @@
 #include "formats/stream/text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -45,39 +50,24 @@ std::string_view plain_text(std::string_view bytes, std::string_view name) {
 }
 
 std::string_view trim(std::string_view text) {
-  const auto is_blank = [](char letter) {
-    return letter == ' ' || (letter >= '\t' && letter <= '\r');
-  };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
+  // Not the locale's blanks, which cost a look-up for each cell of a table.
+  return boost::trim_copy_if(
+      text, [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); });
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
-  while (true) {
-    const std::size_t end = text.find(separator);
-    pieces.push_back(trim(text.substr(0, end)));
-    if (end == std::string_view::npos) return pieces;
-    text.remove_prefix(end + 1);
-  }
+  boost::split(pieces, text, [&](char letter) { return letter == separator; });
+  std::transform(pieces.begin(), pieces.end(), pieces.begin(), trim);
+  return pieces;
 }
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) text += separator;
-    text += piece;
-  }
-  return text;
+  return fmt::to_string(fmt::join(pieces, separator));
 }
 
 std::string excerpt(std::string_view text) {

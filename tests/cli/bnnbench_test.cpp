@@ -92,6 +92,23 @@ TEST_F(Bnnbench, AListAndLabelsPickTheQueries) {
   EXPECT_EQ(distinct_cells(picked, "label").size(), picked.size());
 }
 
+TEST_F(Bnnbench, ResultsStateTheirEvidenceAndThoseWithoutItStillOpen) {
+  succeed(generate + "-o f; bnnbench run f --solver picosat");
+  for (const Row& row : rows("f/results.csv")) {
+    EXPECT_EQ(cell(row, "evidence"), cell(row, "verdict") == "sat" ? "witness" : "claim");
+  }
+  const std::string report = succeed("bnnbench report f").out;
+  const Journal journal(scratch / "f/journal/runs");
+  for (const auto& entry : std::filesystem::directory_iterator(scratch / "f/journal/runs")) {
+    if (entry.path().extension() != ".row") continue;
+    Row row = read_rows(entry.path()).at(0);
+    ASSERT_EQ(row.erase("evidence") + row.erase("version"), 2);
+    journal.put(entry.path().stem(), row);
+  }
+  EXPECT_EQ(succeed("bnnbench merge f; bnnbench report f").out, report);
+  EXPECT_THAT(distinct_cells(rows("f/results.csv"), "evidence"), testing::ElementsAre(""));
+}
+
 TEST_F(Bnnbench, WrongSolversAreCaught) {
   succeed(generate + "-o f");
   const Outcome outcome = scratch.run(R"(bnnbench run f --time-limit 20 --engine auto \
@@ -118,7 +135,7 @@ TEST_F(Bnnbench, WrongSolversAreCaught) {
 }
 
 TEST_F(Bnnbench, AKilledShardResumesAndTheParallelRecipeCompletesIt) {
-  if (!on_path("parallel")) GTEST_SKIP() << "GNU parallel is not installed";
+  if (!can_run("parallel")) return;
   // On its third call the solver kills bnnbench, and then would hold the lock for ten minutes.
   scratch.write("solver.sh", R"sh(echo >>calls
     if [ $(wc -l <calls) = 3 ]; then exec 9>lock; flock 9; kill -9 $(cat pid); sleep 600; fi

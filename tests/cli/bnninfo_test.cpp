@@ -36,8 +36,7 @@ TEST_F(Bnninfo, Predicts) {
 }
 
 TEST_F(Bnninfo, AgreesWithOnnxRuntimeOnRandomNetworks) {
-  if (run("oracle-python -c 'import onnx, onnxruntime'").status != 0)
-    GTEST_SKIP() << "no onnxruntime";
+  if (!can_run("oracle-python")) return;
   for (int seed = 0; seed < 120; ++seed) {
     scratch.write("random/" + std::to_string(seed) + ".onnx",
                   random_onnx(seed, {3, 3, {0, 7}, 1 + seed % 4, seed % 3 == 0, false, false}));

@@ -39,7 +39,7 @@ TEST_F(BnnProof, PacksSolversProofsAndSolutions) {
   expect_status(0,
                 "bnn2cnf $Q --epsilon 6 --encoding totalizer --no-simplify -o q.cnf --map q.json");
   std::vector<std::string> solvers = {"cadical q.cnf p", "cadical --no-binary q.cnf t; xz <t >p"};
-  if (on_path("kissat")) solvers.emplace_back("kissat -f q.cnf p");
+  if (can_run("kissat")) solvers.emplace_back("kissat -f q.cnf p");
   for (const std::string& solver : solvers) {
     expect_status(
         0, solver + "; bnnproof check q.cnf p && bnnproof pack q.json --proof p -o a.tar.zst");
@@ -66,7 +66,7 @@ TEST_F(BnnProof, TheArchivesOwnInstructionsWork) {
   for (std::string line; std::getline(readme, line);) {
     if (!line.starts_with("    ")) continue;
     const std::string program = line.substr(4, line.find(' ', 4) - 4);
-    if (program != "bnn2cnf" && !on_path(program)) continue;
+    if (program != "bnn2cnf" && !can_run(program)) continue;
     const std::string out = expect_status(program == "lrat-trim" ? 20 : 0,
                                           "cd x; CML_HEAP_SIZE=200 CML_STACK_SIZE=50" + line);
     if (line.ends_with(".lrat")) {
@@ -131,7 +131,7 @@ TEST_F(BnnProof, TheSameInputsGiveTheSameBytes) {
   expect_status(20, "bnnsolve $Q --epsilon 6 --proof b.lrat --threads 2");
   expect_status(0, "cmp a.tar.gz b.tar.gz && cmp a.lrat b.lrat");
   expect_status(0, "bnn2cnf $Q --epsilon 6 | bnnproof check - a.lrat");
-  if (!on_path("lrat-check")) return;
+  if (!can_run("lrat-check")) return;
   EXPECT_THAT(run("bnnsolve $Q --epsilon 6 --proof t.lrat --text-proof; bnn2cnf $Q --epsilon 6 "
                   ">q.cnf; lrat-check q.cnf t.lrat")
                   .out,

@@ -119,8 +119,7 @@ TEST_F(Cnf2bnn, ALargeFormulaGivesASparseNetworkWithTheSameModels) {
 }
 
 TEST_F(Cnf2bnn, OnnxsOwnToolsAcceptTheNetworks) {
-  if (run("oracle-python -c 'import onnx, onnxruntime'").status != 0)
-    GTEST_SKIP() << "no onnxruntime";
+  if (!can_run("oracle-python")) return;
   scratch.write("dense.cnf", PlainFormula{4, {{1, -2}, {2, 3}}}.text());
   scratch.write("sparse.cnf",
                 PlainFormula{3000, std::vector<std::vector<int>>(2000, {1, -2, 9})}.text());

@@ -83,6 +83,9 @@ TEST_F(DamagedInput, APackedArrayPastTheLimitIsRefusedByItsHeader) {
                                 '\0' + header + std::string(1000, '\0'));
   expect_refusal("gzip huge.npy; bnninfo dense.onnx --predict --index 0 --image huge.npy.gz",
                  "limit of 1 GiB");
+  scratch.write("long.npy", std::string("\x93NUMPY\x02\0\xFF\xFF\xFF\x7F", 12) + header);
+  expect_refusal("gzip long.npy; bnninfo dense.onnx --predict --image long.npy.gz",
+                 "length of its header");
 }
 
 TEST_F(DamagedInput, PicturesGivePillowsPixels) {
@@ -131,6 +134,12 @@ TEST_F(DamagedInput, TheLogOfAnotherFormulaIsRefused) {
     expect_refusal("bnnproof pack far.cnf.json --solution near.log -o a.tar",
                    "for another formula");
   }
+}
+
+TEST_F(DamagedInput, ASolversChatterTakesNoMemory) {
+  expect_status(20,
+                "ulimit -v 400000; bnnsolve $Q --epsilon 6 --threads 1 "
+                "--solver 'printf c%2s; head -c 400M /dev/zero; echo; picosat'");
 }
 
 TEST_F(DamagedInput, ASolverThatGivesUpLeavesTheQueryUnknown) {

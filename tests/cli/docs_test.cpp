@@ -32,7 +32,7 @@ TEST_P(Manual, CommandsWork) {
   for (const std::string& line : lines) {
     const std::string program = line.substr(0, line.find(' '));
     const bool is_ours = program.starts_with("bnn") || program.starts_with("cnf2");
-    if (!is_ours && !on_path(program)) continue;
+    if (!is_ours && !can_run(program)) continue;
     const Outcome outcome = scratch.run(line);
     const bool gives_verdict =
         program == "bnnsolve" || line.find("cnf2witness") != std::string::npos;

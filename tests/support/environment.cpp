@@ -1,10 +1,12 @@
 #include "tests/support/environment.hpp"
 
 #include <fmt/core.h>
+#include <gtest/gtest.h>
 #include <sys/wait.h>
 
 #include <cstdlib>
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include "lib/base/error.hpp"
@@ -20,8 +22,19 @@ fs::path corpus_folder() {
   return chosen != nullptr ? fs::path(chosen) : source_folder().parent_path() / "shared/corpus";
 }
 
-bool on_path(const std::string& program) {
-  return std::system(fmt::format("command -v '{}' >/dev/null", program).c_str()) == 0;
+bool can_run(const std::string& program) {
+  if (std::system(fmt::format("command -v '{}' >/dev/null", program).c_str()) == 0) return true;
+  const std::set<std::string> unpackaged = {"cake_lpr",   "drat-trim", "kissat",
+                                            "lrat-check", "lrat-trim", "minisatcs"};
+  const char* const ci = std::getenv("CI");
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  [&] {
+    if (ci != nullptr && ci == std::string("true") && !unpackaged.contains(program)) {
+      FAIL() << program << " is missing, and CI must not skip it";
+    }
+    GTEST_SKIP() << test.test_suite_name() << "." << test.name() << " needs " << program;
+  }();
+  return false;
 }
 
 Scratch::Scratch() {

@@ -10,7 +10,9 @@ namespace bnn::test {
 std::filesystem::path source_folder();
 // The folder of real networks: $BNN_CORPUS, or ../shared/corpus. Tests skip when it is absent.
 std::filesystem::path corpus_folder();
-bool on_path(const std::string& program);
+// Whether the program is on PATH. If not, the running test is marked as skipped, or in CI as failed
+// where Debian or conda-forge has the program. The test goes on, and can still fail.
+bool can_run(const std::string& program);
 
 struct Outcome {
   int status = 0;

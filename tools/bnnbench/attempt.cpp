@@ -16,7 +16,7 @@
 #include "lib/compile/compile.hpp"
 #include "lib/query/saliency.hpp"
 #include "tools/common/interrupt.hpp"
-#include "tools/common/process.hpp"
+#include "tools/common/outside_solver.hpp"
 
 namespace bnn {
 
@@ -27,7 +27,6 @@ namespace {
 using Status = Attempt::Status;
 
 constexpr std::array kStatusNames = {"solved", "unknown", "timeout", "error", "wrong"};
-constexpr std::string_view kResultPlaceholder = "{out}";
 // On the processor clock, this many limits of wall time end a solver that only waits.
 constexpr double kWallAllowance = 20;
 
@@ -43,55 +42,25 @@ Status status_of(const Query& query, const Answer& answer) {
   return query.minimize || lacks_count ? Status::Unknown : Status::Solved;
 }
 
-std::string how_it_ended(const ProcessResult& result) {
-  const bool signalled = result.end == ProcessResult::End::Signalled;
-  return fmt::format("{} {}{}{}", signalled ? "signal" : "exit code", result.status,
-                     result.last_error.empty() ? "" : ": ", result.last_error);
-}
-
-std::string with_result_file(std::string command, const fs::path& file) {
-  const std::string word = shell_quote(file.string());
-  for (std::size_t place = 0;
-       (place = command.find(kResultPlaceholder, place)) != std::string::npos;
-       place += word.size()) {
-    command.replace(place, kResultPlaceholder.size(), word);
-  }
-  return command;
-}
-
-// `formula` is a plain file in a folder of its own.
 Attempt run_solver(const Contender& contender, const fs::path& formula, const Query& query,
                    const Legend& legend, const FormulaInfo& info, const RunLimits& limits) {
-  const fs::path result_file = formula.parent_path() / "result";
-  ProcessLimits process{limits.seconds, limits.mebibytes, limits.stop};
+  ProcessLimits process{limits.seconds, limits.mebibytes, [&] { return limits.stop->load(); }};
   if (limits.cpu_clock)
     process.cpu_seconds = std::exchange(process.seconds, kWallAllowance * limits.seconds);
-  const ProcessResult result = run_command(
-      with_result_file(command_on_file(contender.command, formula), result_file), process);
+  const auto [result, output, failure] = run_outside_solver(contender.command, formula, process);
   end_if_stopped(limits);
-  if (result.end == ProcessResult::End::Exited && (result.status == 126 || result.status == 127)) {
-    fail("cannot run '{}' ({}); install it, or correct the command", contender.command,
-         result.last_error);
-  }
-  Attempt attempt{.seconds = limits.cpu_clock ? result.cpu_seconds : result.wall_seconds,
+  Attempt attempt{.status = Status::Timeout,
+                  .seconds = limits.cpu_clock ? result.cpu_seconds : result.wall_seconds,
                   .cpu_seconds = result.cpu_seconds};
-  if (result.end == ProcessResult::End::TimedOut || attempt.seconds > limits.seconds) {
-    attempt.status = Status::Timeout;
+  if (result.end == ProcessResult::End::TimedOut || attempt.seconds > limits.seconds)
     return attempt;
-  }
-  attempt.status = Status::Error;
   try {
-    Scanner scanner = contender.command.find(kResultPlaceholder) != std::string::npos
-                          ? Scanner::of_file(result_file)
-                          : Scanner::of_bytes("output", result.output);
-    SolverOutput output = read_solver_output(scanner);
-    output.name = "output";
-    if (output.model) attempt.status = Status::Wrong;  // unless it replays
+    if (!failure.empty()) fail("{}", failure);
     attempt.answer = interpret(query, legend, info, output);
     attempt.status = status_of(query, attempt.answer);
   } catch (const Error& error) {
-    attempt.answer.reasons = {
-        {.detail = fmt::format("{} ({})", error.what(), how_it_ended(result))}};
+    attempt.status = output.model ? Status::Wrong : Status::Error;
+    attempt.answer.reasons = {{.detail = error.what()}};
   }
   return attempt;
 }

@@ -121,7 +121,7 @@ void publish_results(const Family& family) {
     write_file(family.folder() / "results.csv",
                table_text({"solver", "file", "status", "verdict", "expected", "replayed", "cost",
                            "count", "seconds", "cpu_seconds", "clock", "time_limit", "memory_limit",
-                           "note", "command", "query"},
+                           "note", "command", "query", "evidence"},
                           cross_checked(std::move(rows))));
   });
 }

@@ -14,24 +14,22 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <vector>
+#include <fstream>
+#include <map>
+#include <set>
 
 #include "formats/stream/descriptor.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
-#include "tools/common/session.hpp"
 
 namespace bnn {
-
 namespace {
 
-constexpr std::size_t kMostCommandOutput = 1 << 30;
 constexpr std::size_t kKeptErrorBytes = 1 << 10;
 constexpr int kPollMilliseconds = 10;
-constexpr int kFirstSpareDescriptor = 10;
 
 // A wrapper such as timeout(1) starts a group of its own, but stays in the session.
-constexpr const char* kWatchdogScript = R"sh(
+constexpr const char* kWatchdogScript = R"sh(exec >/dev/null 2>&1
 read session || exit
 read end
 kill -9 -$session
@@ -39,46 +37,41 @@ for file in /proc/[0-9]*/stat; do
   read -r line <$file && set -- ${line##*) } && [ "$4" = $session ] && kill -9 -$3
 done)sh";
 
-// Above the numbers that a child's descriptors get, so that placing one never closes another.
-Descriptor spare_descriptor(int number) {
-  const Descriptor original(number);
-  Descriptor moved(number < 0 ? -1 : fcntl(number, F_DUPFD_CLOEXEC, kFirstSpareDescriptor));
-  if (!moved.is_open()) fail("cannot start a command: {}", std::strerror(errno));
-  return moved;
-}
-
-double in_seconds(const timeval& time) {
-  return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-}
-
 struct Pipe {
   Pipe() {
-    std::array<int, 2> ends = {-1, -1};
-    const bool made = pipe2(ends.data(), O_CLOEXEC) == 0;
-    read_end = spare_descriptor(made ? ends[0] : -1);
-    write_end = spare_descriptor(ends[1]);
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot make a pipe: {}", std::strerror(errno));
+    read_end = Descriptor(ends[0]);
+    write_end = Descriptor(ends[1]);
   }
+
+  // Reads if poll() has seen an event, and closes the pipe at its end.
+  std::size_t take(const pollfd& polled, std::span<char> buffer) {
+    if (polled.revents == 0) return 0;
+    const ssize_t size = read(read_end.get(), buffer.data(), buffer.size());
+    if (size == 0 || (size < 0 && errno != EINTR)) read_end = Descriptor();
+    return std::max<ssize_t>(size, 0);
+  }
+
   Descriptor read_end, write_end;
 };
 
-// A shell that leads a session, with `descriptors` as its 0, 1, 2 and so on.
+// A shell that leads a session. `descriptors` maps its numbers to ours.
 class ShellSession {
  public:
   ShellSession(const std::string& script, const std::string& argument,
-               const std::vector<int>& descriptors) {
+               const std::map<int, int>& descriptors) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (int number = 0; number < descriptors.size(); ++number) {
-      posix_spawn_file_actions_adddup2(&actions, descriptors[number], number);
-    }
+    for (const auto& [its, ours] : descriptors)
+      posix_spawn_file_actions_adddup2(&actions, ours, its);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t signals;
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-    const std::array words = {
-        "sh", "-c", script.c_str(), "sh", argument.c_str(), static_cast<const char*>(nullptr)};
+    const std::array<const char*, 6> words = {"sh", "-c", script.c_str(), "sh", argument.c_str()};
     const int error = posix_spawn(&leader_, "/bin/sh", &actions, &attributes,
                                   const_cast<char* const*>(words.data()), environ);
     posix_spawnattr_destroy(&attributes);
@@ -87,7 +80,11 @@ class ShellSession {
   }
   ShellSession(const ShellSession&) = delete;
   ShellSession& operator=(const ShellSession&) = delete;
-  ~ShellSession() { end(); }
+  ~ShellSession() {
+    if (is_running()) end();
+  }
+
+  bool is_running() const { return leader_ != 0; }
 
   // The leader is not collected here: its number must stay taken until the group is killed.
   bool leader_has_ended() const {
@@ -95,128 +92,110 @@ class ShellSession {
     return waitid(P_PID, leader_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
   }
 
-  void end() {
-    if (leader_ == 0) return;
-    const SessionUse use = session_use(leader_);
-    kill(-leader_, SIGKILL);
-    for (const pid_t group : use.groups) kill(-group, SIGKILL);
+  // Sends the signal (0 for none) to each of its groups, and gives its processor time so far.
+  double signal_all(int signal) const {
+    // Positions in /proc/PID/stat after the command's name; see proc(5).
+    constexpr std::size_t kGroupField = 2, kFirstTimeField = 11, kTimeFields = 4;
+    std::set<pid_t> groups = {leader_};
+    double ticks = 0;
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc", absent)) {
+      const auto pid = parse_integer(entry.path().filename().string());
+      if (!pid || getsid(static_cast<pid_t>(*pid)) != leader_) continue;
+      std::string line;
+      std::getline(std::ifstream(entry.path() / "stat"), line);
+      const auto fields = split(trim(std::string_view(line).substr(line.rfind(')') + 1)), ' ');
+      if (fields.size() < kFirstTimeField + kTimeFields) continue;
+      if (const auto group = parse_integer(fields[kGroupField]); group > 1) groups.insert(*group);
+      for (const std::string_view time : std::span(fields).subspan(kFirstTimeField, kTimeFields)) {
+        ticks += parse_number(time).value_or(0);
+      }
+    }
+    for (const pid_t group : groups) kill(-group, signal);
+    return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+  }
+
+  // Kills what is left. Gives the leader's wait status and the session's processor time.
+  std::pair<int, double> end() {
+    const double seen = signal_all(SIGKILL);
+    int status = 0;
     rusage usage{};
     while (wait4(leader_, &status, 0, &usage) < 0 && errno == EINTR) {
     }
-    // The first is finer, but lacks the processes that were still running.
-    cpu_seconds =
-        std::max(in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime), use.cpu_seconds);
     leader_ = 0;
+    // This time is finer, but lacks the processes that were still running.
+    const double collected = 1e-6 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) +
+                             usage.ru_utime.tv_sec + usage.ru_stime.tv_sec;
+    return {status, std::max(collected, seen)};
   }
-
-  double cpu_seconds_so_far() const { return session_use(leader_).cpu_seconds; }
-
-  int status = 0;
-  double cpu_seconds = 0;
 
  private:
   pid_t leader_ = 0;
 };
 
-// Gathers standard output, and the end of standard error.
-class OutputCollector {
- public:
-  OutputCollector(int output, int errors) : streams_{{{output, POLLIN, 0}, {errors, POLLIN, 0}}} {}
-
-  // Says whether anything happened in that time.
-  bool collect(int milliseconds) {
-    // With both streams closed the command is about to end, and nothing would wake us.
-    if (streams_[0].fd < 0 && streams_[1].fd < 0) milliseconds = std::min(milliseconds, 1);
-    if (poll(streams_.data(), streams_.size(), milliseconds) <= 0) return false;
-    take(streams_[0], output);
-    take(streams_[1], errors);
-    if (errors.size() > kKeptErrorBytes) errors.erase(0, errors.size() - kKeptErrorBytes);
-    if (output.size() > kMostCommandOutput) fail("a command printed more than 1 GiB; quieten it");
-    return true;
-  }
-
-  std::string output, errors;
-
- private:
-  static void take(pollfd& stream, std::string& text) {
-    if (stream.revents == 0) return;
-    std::array<char, 1 << 16> block;
-    const ssize_t size = read(stream.fd, block.data(), block.size());
-    if (size > 0) text.append(block.data(), size);
-    if (size == 0 || (size < 0 && errno != EINTR)) stream.fd = -1;
-  }
-
-  std::array<pollfd, 2> streams_;
-};
-
 }  // namespace
 
 ProcessResult run_command(const std::string& command, const ProcessLimits& limits,
-                          const std::filesystem::path& standard_input) {
+                          const std::function<void(const ByteSource&)>& read) {
   using End = ProcessResult::End;
-  const Descriptor input = spare_descriptor(open(standard_input.c_str(), O_RDONLY | O_CLOEXEC));
-  const Descriptor nowhere = spare_descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
-  Pipe lifeline, output, errors;
-  const ShellSession watchdog(kWatchdogScript, "",
-                              {lifeline.read_end.get(), nowhere.get(), nowhere.get()});
-
-  const std::string memory_limit =
-      limits.mebibytes > 0 ? fmt::format("ulimit -v {};", limits.mebibytes * 1024) : "";
+  Pipe output, errors, lifeline;  // in this order, placing one in the child never closes the next
+  const ShellSession watchdog(kWatchdogScript, "", {{0, lifeline.read_end.get()}});
   const auto start = std::chrono::steady_clock::now();
-  ShellSession group(
-      fmt::format("echo $$ >&3; {} exec /bin/sh -c \"$1\" 3>&-", memory_limit), command,
-      {input.get(), output.write_end.get(), errors.write_end.get(), lifeline.write_end.get()});
+  ShellSession session(
+      fmt::format(
+          "echo $$ >&3; {} exec /bin/sh -c \"$1\" 3>&- </dev/null",
+          limits.mebibytes > 0 ? fmt::format("ulimit -v {};", limits.mebibytes * 1024) : ""),
+      command,
+      {{1, output.write_end.get()}, {2, errors.write_end.get()}, {3, lifeline.write_end.get()}});
   output.write_end = Descriptor();
   errors.write_end = Descriptor();
 
   ProcessResult result;
-  OutputCollector collector(output.read_end.get(), errors.read_end.get());
+  std::int64_t printed = 0;
   double next_cpu_check = limits.cpu_seconds;
-  while (result.end == End::Exited) {
-    collector.collect(kPollMilliseconds);
+  const auto end_if_due = [&] {
     result.wall_seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    if (group.leader_has_ended()) break;
-    if (result.wall_seconds >= limits.seconds) result.end = End::TimedOut;
-    if (result.wall_seconds >= next_cpu_check) {
-      const double left = limits.cpu_seconds - group.cpu_seconds_so_far();
-      if (left <= 0) result.end = End::TimedOut;
-      next_cpu_check = result.wall_seconds + left;
+    if (!session.leader_has_ended()) {
+      if (result.wall_seconds >= next_cpu_check) {
+        next_cpu_check = result.wall_seconds + (limits.cpu_seconds - session.signal_all(0));
+      }
+      if (result.wall_seconds >= std::min(limits.seconds, next_cpu_check))
+        result.end = End::TimedOut;
+      if (printed > limits.output_bytes) result.end = End::Flooded;
+      if (limits.stop()) result.end = End::Stopped;
+      if (result.end == End::Exited) return;
     }
-    if (limits.stop != nullptr && *limits.stop) result.end = End::Stopped;
-  }
-  group.end();
-  while (collector.collect(0)) {
-  }
+    const auto [status, cpu_seconds] = session.end();
+    if (result.end == End::Exited && WIFSIGNALED(status)) result.end = End::Signalled;
+    result.status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+    result.cpu_seconds = cpu_seconds;
+  };
 
-  if (result.end == End::Exited && WIFSIGNALED(group.status)) result.end = End::Signalled;
-  result.status = WIFSIGNALED(group.status) ? WTERMSIG(group.status) : WEXITSTATUS(group.status);
-  result.cpu_seconds = group.cpu_seconds;
-  result.output = std::move(collector.output);
-  result.last_error = split(trim(collector.errors), '\n').back();
+  std::string said;
+  const ByteSource source = [&](std::span<char> buffer) -> std::size_t {
+    // A daemon that has left the session may print on for ever.
+    while (session.is_running() || printed <= limits.output_bytes) {
+      if (session.is_running()) end_if_due();
+      std::array<pollfd, 2> polled = {
+          {{output.read_end.get(), POLLIN, 0}, {errors.read_end.get(), POLLIN, 0}}};
+      // With both pipes closed the command is about to end, and nothing would wake us.
+      const int wait = polled[0].fd < 0 && polled[1].fd < 0 ? 1 : kPollMilliseconds;
+      const int events = poll(polled.data(), polled.size(), session.is_running() ? wait : 0);
+      if (events == 0 && !session.is_running()) break;
+      said.append(buffer.data(), errors.take(polled[1], buffer));
+      said.erase(0, said.size() - std::min(said.size(), kKeptErrorBytes));
+      const std::size_t size = output.take(polled[0], buffer);
+      printed += static_cast<std::int64_t>(size);
+      if (size > 0) return size;
+    }
+    return 0;
+  };
+  read(source);
+  Scanner("", source).skip_to_end();
+  if (printed > limits.output_bytes) result.end = End::Flooded;
+  result.last_error = split(trim(said), '\n').back();
   return result;
-}
-
-std::string shell_quote(std::string_view word) {
-  constexpr std::string_view kHarmless =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/";
-  if (!word.empty() && word.find_first_not_of(kHarmless) == std::string_view::npos) {
-    return std::string(word);
-  }
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
-std::string command_on_file(std::string_view command, const std::filesystem::path& file) {
-  const std::string word = shell_quote(std::filesystem::absolute(file).string());
-  std::string line(trim(command));
-  std::size_t place = line.find("{}");
-  if (place == std::string::npos) return line + " " + word;
-  for (; place != std::string::npos; place = line.find("{}", place + word.size())) {
-    line.replace(place, 2, word);
-  }
-  return line;
 }
 
 }  // namespace bnn

@@ -1,0 +1,23 @@
+// Running a solver's command on a formula, and the rules by which what it says counts.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "formats/solver_output/solver_output.hpp"
+#include "tools/common/process.hpp"
+
+namespace bnn {
+
+struct SolverRun {
+  ProcessResult process;
+  SolverOutput output;  // claims nothing if the solver failed or was ended at a limit
+  std::string failure;  // why there is no answer, with the solver's own message; else empty
+};
+
+// The formula lies in a folder of its own. Its path goes in place of each "{}" or after the
+// command; with "{out}", the answer is read from that file. A command that cannot start is refused.
+SolverRun run_outside_solver(const std::string& command, const std::filesystem::path& formula,
+                             const ProcessLimits& limits);
+
+}  // namespace bnn
