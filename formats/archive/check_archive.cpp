@@ -13,6 +13,7 @@
 #include "formats/spec/load_query.hpp"
 #include "formats/stream/temporary.hpp"
 #include "formats/stream/text.hpp"
+#include "lib/base/control.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
 
@@ -65,13 +66,12 @@ InputValue stored_value(const InputDomain& domain, int input, double number) {
 
 class ArchiveChecker {
  public:
-  ArchiveChecker(const LinkReport& report, const proof::Monitor& monitor,
-                 const SolveOptions& afresh)
-      : report_(report), monitor_(monitor), afresh_(afresh) {}
+  ArchiveChecker(const LinkReport& report, const AfreshLimits& afresh)
+      : report_(report), afresh_(afresh) {}
 
   bool check(const ByteSource& tar, std::int64_t most_megabytes) {
     const ByteSource watched = [&](std::span<char> buffer) {
-      monitor_.fail_if_stopped();
+      throw_if_stopped();
       return tar(buffer);
     };
     link("members", [&] {
@@ -129,7 +129,6 @@ class ArchiveChecker {
     try {
       finding = check();
     } catch (const Error& error) {
-      monitor_.fail_if_stopped();
       // Members are known to the user by their own names.
       std::string message = error.what();
       const std::string prefix = folder_.path().string() + "/";
@@ -148,9 +147,10 @@ class ArchiveChecker {
 
   Scanner scanner_of(const std::string& name) const {
     const auto size = static_cast<double>(fs::file_size(path_of(name)) + 1);
-    return {name, [this, size, bytes = stored_bytes(path_of(name)),
+    return {name, [size, bytes = stored_bytes(path_of(name)),
                    done = 0.0](std::span<char> buffer) mutable {
-              monitor_.report(done / size);
+              throw_if_stopped();
+              report_progress(done / size);
               const std::size_t count = bytes(buffer);
               done += static_cast<double>(count);
               return count;
@@ -246,8 +246,11 @@ class ArchiveChecker {
   }
 
   std::string decide_afresh(const Query& query, Verdict claimed) {
-    const Answer answer = solve(query, afresh_);
-    monitor_.fail_if_stopped();
+    const Answer answer = [&] {
+      const Control control({.seconds = afresh_.seconds});
+      return solve(query, {.threads = afresh_.threads});
+    }();
+    throw_if_stopped();
     if (answer.verdict == Verdict::Unknown) {
       open_ = "the stored query could not be decided afresh: " + note_text(answer);
     } else if (answer.verdict != claimed) {
@@ -282,8 +285,7 @@ class ArchiveChecker {
   }
 
   const LinkReport& report_;
-  const proof::Monitor& monitor_;
-  const SolveOptions& afresh_;
+  const AfreshLimits& afresh_;
   bool is_derived_ = false;
   std::string open_;  // why the claim is neither established nor false
   TemporaryFolder folder_;
@@ -296,8 +298,8 @@ class ArchiveChecker {
 }  // namespace
 
 bool check_archive(const ByteSource& tar, std::int64_t most_megabytes, const LinkReport& report,
-                   const proof::Monitor& monitor, const SolveOptions& afresh) {
-  return ArchiveChecker(report, monitor, afresh).check(tar, most_megabytes);
+                   const AfreshLimits& afresh) {
+  return ArchiveChecker(report, afresh).check(tar, most_megabytes);
 }
 
 LoadedQuery load_stored_query(const fs::path& folder) {

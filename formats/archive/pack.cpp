@@ -76,10 +76,10 @@ void stage_proof(const Circuit& circuit, const PackOptions& options, Staging& st
     write_proof(circuit, binary, file);
     file.commit();
     Scanner written("our own proof", stored_bytes(path));
-    check_proof(formula, written, {options.proof_copy, options.prove->style, options.monitor});
+    check_proof(formula, written, {options.proof_copy, options.prove->style});
   } else {
     Scanner given = Scanner::of_file(options.proof_file);
-    check_proof(formula, given, {.lrat = &file, .monitor = options.monitor});
+    check_proof(formula, given, {.lrat = &file});
     file.commit();
   }
 }
@@ -156,7 +156,6 @@ std::string write_certificates(const LoadedQuery& loaded, const Answer& answer,
   if (!paths.archive.empty()) {
     PackOptions pack{.proof_copy = proof ? &*proof : nullptr};
     if (refutes) pack.prove = options;
-    pack.monitor = options.monitor;
     pack_archive({.loaded = loaded, .formula = {.encoding = options.encoding}}, answer, pack,
                  archive.emplace(paths.archive));
     archive->finish();

@@ -15,7 +15,6 @@ struct PackOptions {
   std::filesystem::path proof_file;
   std::optional<ProofOptions> prove;
   ByteSink* proof_copy = nullptr;  // receives our own proof too, in its style
-  proof::Monitor monitor;
 };
 
 // Of the map it takes the query, the encoding and, if given, the formula's hash. Gives the claim.

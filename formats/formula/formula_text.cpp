@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "lib/base/control.hpp"
+
 namespace bnn {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr std::size_t kNumberBytes = 32;
 
 FormulaText::FormulaText(ByteSink& sink, const FormulaOptions& options)
     : sink_(sink),
-      options_(options),
+
       info_{options.format, options.encoding},
       spellings_(kSpellings),
       buffer_(kBufferBytes + kNumberBytes),
@@ -46,10 +48,8 @@ char* FormulaText::flushed(char* end) {
   sink_.write(bytes);
   digest_.write(bytes);
   info_.bytes += bytes.size();
-  if (options_.on_progress && info_.constraints > 0) {
-    options_.on_progress(static_cast<double>(constraints_written_) /
-                         static_cast<double>(info_.constraints));
-  }
+  if (info_.constraints > 0)
+    report_progress(static_cast<double>(constraints_written_) / info_.constraints);
   return buffer_.data();
 }
 

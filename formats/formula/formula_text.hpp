@@ -66,7 +66,7 @@ class FormulaText {
   char* flushed(char* end);
 
   ByteSink& sink_;
-  const FormulaOptions& options_;
+
   Digest digest_;
   FormulaInfo info_;
   std::int64_t constraints_written_ = 0;

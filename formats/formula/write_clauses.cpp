@@ -8,19 +8,20 @@
 namespace bnn {
 namespace {
 
-bool has_cardinality(Format format) { return format == Format::Bnn || format == Format::MinisatCs; }
-
 class ClausePrinter : public ClauseSink {
  public:
-  ClausePrinter(FormulaText& text, Format format, std::string prefix)
-      : text_(text), format_(format), prefix_(std::move(prefix)) {}
+  ClausePrinter(FormulaText& text, Format format) : text_(text), format_(format) {}
+
+  std::string prefix;  // of each clause
 
   void add(std::span<const Lit> clause) override {
-    if (!prefix_.empty()) text_ << prefix_;
+    if (!prefix.empty()) text_ << prefix;
     text_.clause_line(clause);
   }
 
-  bool takes_cardinality() const override { return has_cardinality(format_); }
+  bool takes_cardinality() const override {
+    return format_ == Format::Bnn || format_ == Format::MinisatCs;
+  }
 
   void add_cardinality(std::span<const Term> terms, std::int64_t bound, Lit out) override {
     if (format_ == Format::Bnn) text_ << "b ";
@@ -36,14 +37,11 @@ class ClausePrinter : public ClauseSink {
  private:
   FormulaText& text_;
   Format format_;
-  std::string prefix_;
 };
 
 void write_projection(const Circuit& circuit, FormulaText& text) {
   text << "c t pmc\nc p show ";
-  for (const Choice& choice : circuit.legend.choices) {
-    for (const Var var : choice.variables) text << Lit(var);
-  }
+  for (const Var var : circuit.legend.input_variables()) text << Lit(var);
   text << "0\n";
 }
 
@@ -62,9 +60,7 @@ void write_cubes(const Circuit& circuit, const FormulaOptions& options, FormulaT
 void write_branching_hint(const Circuit& circuit, FormulaText& text) {
   if (circuit.legend.choices.empty()) return;
   text << "c vpref ";
-  for (const Choice& choice : circuit.legend.choices) {
-    for (const Var var : choice.variables) text << Lit(var) << "-1 ";
-  }
+  for (const Var var : circuit.legend.input_variables()) text << Lit(var) << "-1 ";
   text << "0\n";
 }
 
@@ -73,28 +69,26 @@ void write_branching_hint(const Circuit& circuit, FormulaText& text) {
 void write_clauses(const Circuit& circuit, const FormulaOptions& options, FormulaText& text) {
   const Format format = options.format;
   const std::vector<Term> soft = circuit.objective.value_or(std::vector<Term>());
-  const FormulaSize size =
-      measure(circuit, options.encoding, has_cardinality(format), options.max_clauses);
-  const std::int64_t clauses = size.clauses + std::ssize(soft);
-  text.set_size(size.variables, clauses);
+  ClausePrinter printer(text, format);
+  const auto write_header = [&](const FormulaSize& size) {
+    const std::int64_t clauses = size.clauses + std::ssize(soft);
+    text.set_size(size.variables, clauses);
 
-  std::string hard_prefix;
-  if (circuit.projected) write_projection(circuit, text);
-  if (format == Format::Wcnf) {
-    hard_prefix = "h ";
-  } else if (format == Format::WcnfOld) {
-    std::int64_t top = 1;
-    for (const Term& term : soft) top += term.weight;
-    hard_prefix = std::to_string(top) + " ";
-    text << "p wcnf " << size.variables << " " << clauses << " " << top << "\n";
-  } else if (format == Format::Icnf) {
-    text << "p inccnf\n";
-  } else {
-    text << "p cnf " << size.variables << " " << clauses << "\n";
-  }
-
-  ClausePrinter printer(text, format, hard_prefix);
-  encode(circuit, options.encoding, printer);
+    if (circuit.projected) write_projection(circuit, text);
+    if (format == Format::Wcnf) {
+      printer.prefix = "h ";
+    } else if (format == Format::WcnfOld) {
+      std::int64_t top = 1;
+      for (const Term& term : soft) top += term.weight;
+      printer.prefix = std::to_string(top) + " ";
+      text << "p wcnf " << size.variables << " " << clauses << " " << top << "\n";
+    } else if (format == Format::Icnf) {
+      text << "p inccnf\n";
+    } else {
+      text << "p cnf " << size.variables << " " << clauses << "\n";
+    }
+  };
+  measure_and_encode(circuit, options.encoding, printer, options.max_clauses, write_header);
   for (const Term& term : soft) text << term.weight << " " << ~term.lit << "0\n";
   if (format == Format::Icnf) write_cubes(circuit, options, text);
   if (format == Format::MinisatCs) write_branching_hint(circuit, text);

@@ -30,7 +30,6 @@ struct FormulaOptions {
   int cube_variables = 10;  // icnf: 2^this cubes at most
   int shard = 0;            // icnf: only the cubes whose index is `shard` modulo `shard_count`
   int shard_count = 1;
-  std::function<void(double fraction)> on_progress;
 };
 
 struct FormulaInfo {

@@ -22,13 +22,14 @@ std::string lit_json(Lit lit) {
 std::string var_json(Var var) { return to_json(var.number); }
 
 std::string choice_json(const Choice& choice) {
-  return json_object({{"input", to_json(choice.input)},
-                      {"side", to_json(choice.side)},
-                      {"origin", to_json(choice.origin)},
-                      {"range", interval_json(choice.range)},
-                      {"coding", to_json(spelling::of(spelling::kCoding, choice.coding))},
-                      {"variables", json_array(choice.variables, var_json)},
-                      {"marks", json_array(choice.marks)}});
+  return json_object(
+      {{"input", to_json(choice.input)},
+       {"side", to_json(choice.side)},
+       {"origin", to_json(choice.origin)},
+       {"range", interval_json(choice.range)},
+       {"coding", to_json(std::string_view(spelling::kCoding[choice.coding.index()]))},
+       {"variables", json_array(choice.variables, var_json)},
+       {"marks", json_array(choice.is_binary() ? choice.bit_weights() : choice.thresholds())}});
 }
 
 std::string edge_json(const Edge& edge) {
@@ -121,18 +122,20 @@ struct LegendReader {
     choice.input = field["input"].integer({0, query.model->graph.input_count - 1});
     choice.range = read_interval(field["range"], values_of(choice.input));
     choice.origin = field["origin"].integer(kStoredValues);
-    choice.coding = static_cast<Choice::Coding>(field["coding"].one_of(spelling::kCoding));
+    const bool is_binary = field["coding"].one_of(spelling::kCoding) == 1;
     const JsonField marks = field["marks"];
-    if (choice.coding == Choice::Coding::Order) {
-      choice.marks = marks.integers({choice.range.low + 1, choice.range.high});
-      if (!std::is_sorted(choice.marks.begin(), choice.marks.end(), std::less_equal())) {
-        marks.refuse("ascending marks");
-      }
+    const auto values =
+        marks.integers(is_binary ? Interval{1, choice.range.size()}
+                                 : Interval{choice.range.low + 1, choice.range.high});
+    if (is_binary) {
+      if (values.size() > kMostBinaryDigits) marks.refuse("fewer marks");
+      choice.coding = BitWeights{values};
     } else {
-      choice.marks = marks.integers({1, choice.range.size()});
-      if (choice.marks.size() > kMostBinaryDigits) marks.refuse("fewer marks");
+      if (!std::is_sorted(values.begin(), values.end(), std::less_equal()))
+        marks.refuse("ascending marks");
+      choice.coding = Thresholds{values};
     }
-    for (const JsonField& variable : field["variables"].elements(choice.marks.size())) {
+    for (const JsonField& variable : field["variables"].elements(values.size())) {
       choice.variables.push_back(var(variable));
     }
     return choice;

@@ -4,6 +4,7 @@
 
 #include "formats/dimacs/read_dimacs.hpp"
 #include "formats/proof/read_proof.hpp"
+#include "lib/base/control.hpp"
 #include "lib/proof/check/lrat_checker.hpp"
 
 namespace bnn {
@@ -11,10 +12,8 @@ namespace {
 
 // Passes on what the checker has accepted, up to the empty clause.
 struct CheckedSteps final : proof::LratSink {
-  explicit CheckedSteps(const proof::Monitor& monitor) : monitor(monitor) {}
-
   void derive(proof::ClauseId id, proof::Literals lemma, proof::ClauseIds hints) override {
-    monitor.fail_if_stopped();
+    throw_if_stopped();
     const bool copies = copy && !checker.refuted();
     checker.derive(id, lemma, hints);
     if (copies) copy->derive(id, lemma, hints);
@@ -25,7 +24,6 @@ struct CheckedSteps final : proof::LratSink {
     if (copy && !checker.refuted()) copy->erase(ids);
   }
 
-  const proof::Monitor& monitor;
   proof::LratChecker checker;
   std::optional<LratWriter> copy;
 };
@@ -35,12 +33,12 @@ struct CheckedSteps final : proof::LratSink {
 std::string check_proof(Scanner& formula, Scanner& proof, const CheckOptions& options) {
   DimacsReader reader(formula);
   const ProofFormat format = detect_proof_format(proof, reader.clauses());
-  CheckedSteps steps(options.monitor);
+  CheckedSteps steps;
   proof::DratTrimmer trimmer;
   proof::ClauseId last_id = 0;
   for (std::vector<std::int32_t> clause; reader.next(clause);) {
     steps.checker.add_original(clause);
-    ++last_id;
+    if (++last_id % 4096 == 0) throw_if_stopped();
     if (!format.lrat) trimmer.add_original(last_id, clause);
   }
   if (options.lrat != nullptr) steps.copy.emplace(*options.lrat, options.style, last_id);
@@ -49,7 +47,7 @@ std::string check_proof(Scanner& formula, Scanner& proof, const CheckOptions& op
       read_lrat(proof, format.binary, steps);
     } else {
       read_drat(proof, format.binary, trimmer);
-      trimmer.finish(last_id, steps, options.monitor);
+      trimmer.finish(last_id, steps);
     }
     if (!steps.checker.refuted()) proof::reject("it ends without the empty clause");
   } catch (const proof::InvalidProof& error) {

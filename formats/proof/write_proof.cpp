@@ -1,7 +1,7 @@
 #include "formats/proof/write_proof.hpp"
 
 #include <algorithm>
-#include <cadical.hpp>
+
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
@@ -9,7 +9,9 @@
 
 #include "formats/proof/read_proof.hpp"
 #include "formats/stream/temporary.hpp"
+#include "lib/base/control.hpp"
 #include "lib/proof/produce/enumeration_proof.hpp"
+#include "lib/sat/solver.hpp"
 
 namespace bnn {
 namespace {
@@ -17,7 +19,6 @@ namespace {
 using ClauseLists = std::initializer_list<const proof::ClauseList*>;
 
 constexpr double kMegabyte = 1e6;
-constexpr int kNoConflictLimit = -1;
 
 // A few seconds' worth, counted so that the outcome is the same on every machine.
 int short_try_conflicts(const proof::EncodedCircuit& formula) {
@@ -32,38 +33,29 @@ void for_each_clause(ClauseLists lists, Visit visit) {
   }
 }
 
-struct ProofWatch : CaDiCaL::Terminator {
-  ProofWatch(std::FILE* file, const ProofOptions& options) : file(file), options(options) {}
-  bool terminate() override {
-    return options.monitor.stopped() || std::ferror(file) != 0 ||
-           static_cast<double>(std::ftell(file)) > kMegabyte * options.most_megabytes;
-  }
-  std::FILE* file;
-  const ProofOptions& options;
-};
-
 bool solve_into(const std::filesystem::path& drat, ClauseLists lists, int conflicts,
                 const ProofOptions& options) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(drat.c_str(), "wb"), close);
   if (!file) fail("{}: cannot write it: {}", drat.string(), std::strerror(errno));
-  ProofWatch watch(file.get(), options);
-  CaDiCaL::Solver solver;
-  solver.set("quiet", 1);
-  invariant(solver.trace_proof(file.get(), "proof"));
-  solver.connect_terminator(&watch);
-  for_each_clause(lists, [&](proof::ClauseId, std::span<const Lit> clause) {
-    for (const Lit lit : clause) solver.add(lit.dimacs());
-    solver.add(0);
+  const auto solver = sat::cadical(0, 0, file.get());
+  for_each_clause(lists, [&](proof::ClauseId id, std::span<const Lit> clause) {
+    if (id % 4096 == 0) throw_if_stopped();
+    solver->add(clause);
   });
-  solver.limit("conflicts", conflicts);
-  const int outcome = solver.solve();
+  const auto is_full = [&] {
+    return std::ferror(file.get()) != 0 ||
+           static_cast<double>(std::ftell(file.get())) > kMegabyte * options.most_megabytes;
+  };
+  std::optional<Control> until_full(Control::Options{.cancelled = is_full});
+  const sat::Status outcome = solver->solve({}, conflicts);
+  until_full.reset();
   if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) {
     fail("{}: cannot write the solver's proof; is the disk full?", drat.string());
   }
-  options.monitor.fail_if_stopped();
-  if (outcome == 10) fail("the formula is satisfiable, so it has no proof");
-  return outcome == 20;
+  throw_if_stopped();
+  if (outcome == sat::Status::Sat) fail("the formula is satisfiable, so it has no proof");
+  return outcome == sat::Status::Unsat;
 }
 
 // False, with nothing written, if the solver gives up.
@@ -78,7 +70,7 @@ bool refute_with_solver(ClauseLists lists, proof::ClauseId last_id, int conflict
   });
   Scanner scanner = Scanner::of_file(drat);
   read_drat(scanner, true, trimmer);
-  trimmer.finish(last_id, sink, options.monitor);
+  trimmer.finish(last_id, sink);
   return true;
 }
 
@@ -106,16 +98,16 @@ std::string size_text(double bytes) {
 void write_proof(const Circuit& circuit, const ProofOptions& options, ByteSink& sink) {
   const proof::EncodedCircuit formula = proof::encode_for_proof(circuit, options.encoding);
   const proof::EnumerationProof plan(circuit, formula, kMegabyte * options.most_megabytes,
-                                     options.threads, options.monitor);
+                                     options.threads);
   LratWriter writer(sink, options.style, formula.last_id());
   if (!plan.within_reach()) {
-    const int conflicts = options.persistent ? kNoConflictLimit : short_try_conflicts(formula);
+    const int conflicts = options.persistent ? sat::kNoLimit : short_try_conflicts(formula);
     if (!refute_with_solver({&formula.definitions, &formula.assertions}, formula.last_id(),
                             conflicts, options, writer)) {
       refuse_size(plan, options);
     }
   } else if (const auto rest = plan.write(writer)) {
-    if (!refute_with_solver({&rest->clauses}, rest->last_id, kNoConflictLimit, options, writer)) {
+    if (!refute_with_solver({&rest->clauses}, rest->last_id, sat::kNoLimit, options, writer)) {
       fail("the proof grew past the limit of {} MB (--max-proof-mb)", options.most_megabytes);
     }
   }

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "formats/proof/lrat_writer.hpp"
+#include "lib/base/control.hpp"
 #include "lib/encode/encode.hpp"
-#include "lib/proof/monitor.hpp"
 
 namespace bnn {
 
@@ -17,7 +17,6 @@ struct ProofOptions {
   int threads = 1;
   // Whether the solver, where enumeration is out of reach, goes on past a short try.
   bool persistent = false;
-  proof::Monitor monitor;
 };
 
 // Writes an LRAT refutation of the CNF that write_formula gives for the circuit: by enumeration

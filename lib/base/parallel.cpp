@@ -5,9 +5,9 @@
 #include <future>
 #include <vector>
 
-namespace bnn::search {
+namespace bnn {
 
-std::optional<std::size_t> first_success(std::size_t count, int threads, const Stop& stop,
+std::optional<std::size_t> first_success(std::size_t count, int threads,
                                          const std::function<bool(const Task&)>& run) {
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> end = count;
@@ -16,13 +16,16 @@ std::optional<std::size_t> first_success(std::size_t count, int threads, const S
     while (index < seen && !end.compare_exchange_weak(seen, index)) {
     }
   };
-  const auto work = [&](int worker) {
+  const auto work = [&, outer = Control::current()](int worker) {
     Task task{0, worker};
-    task.stop = [&] { return task.index >= end || stop(); };
     try {
-      for (task.index = next++; !task.stop(); task.index = next++) {
+      for (task.index = next++; task.index < end; task.index = next++) {
+        const Control control({.cancelled = [&] { return task.index >= end; }}, outer);
+        throw_if_stopped();
         if (run(task)) end_at(task.index);
       }
+    } catch (const Stopped&) {
+      return;  // and so would every later task be
     } catch (...) {
       end_at(0);
       throw;
@@ -37,4 +40,4 @@ std::optional<std::size_t> first_success(std::size_t count, int threads, const S
   return end < count ? std::optional<std::size_t>(end) : std::nullopt;
 }
 
-}  // namespace bnn::search
+}  // namespace bnn

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <random>
 
-namespace bnn::search {
+namespace bnn {
 
 // The standard fixes its generators but not its distributions, so those are spelled out here.
 class Random {
@@ -28,4 +28,4 @@ class Random {
   std::mt19937_64 bits_;
 };
 
-}  // namespace bnn::search
+}  // namespace bnn

@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -69,16 +70,19 @@ Var Builder::new_variable() {
     fail("the query needs over {} gates; narrow it with a smaller epsilon or a mask",
          kMostVariables);
   }
+  if (circuit_.variable_count % 256 == 0) throw_if_stopped();
   return Var{++circuit_.variable_count};
 }
 
 Value Builder::add_choice(Choice choice) {
-  Value value{choice.range.low, {}, choice.range, choice.coding == Choice::Coding::Order};
-  if (choice.marks.empty()) return value;
+  Value value{choice.range.low, {}, choice.range, !choice.is_binary()};
+  const auto count = (choice.is_binary() ? choice.bit_weights() : choice.thresholds()).size();
+  if (count == 0) return value;
   const std::int64_t unchanged = choice.state_of(choice.origin);
-  for (int i = 0; i < choice.marks.size(); ++i) {
+  for (int i = 0; i < count; ++i) {
     const Var var = choice.variables.emplace_back(new_variable());
-    value.terms.push_back({Lit(var), choice.marks[i] - (value.ladder ? choice.cell(i).low : 0)});
+    value.terms.push_back(
+        {Lit(var), choice.is_binary() ? choice.bit_weights()[i] : choice.cell(i).size()});
     free_variables_.resize(var.number + 1);
     free_variables_.back() = {static_cast<int>(circuit_.legend.choices.size()),
                               choice.holds(unchanged, i)};
@@ -162,6 +166,7 @@ std::optional<Lit> Builder::folded(const LinearSum& sum, std::int64_t bound) con
 }
 
 Lit Builder::merged_gate(int block, int row, std::int64_t bound) {
+  throw_if_stopped();
   asked_.assign_row(circuit_.blocks[block], row);
   const NormalGate asked = normalize(asked_, asked_.reduced(bound));
   if (const auto lit = folded(asked_, asked.bound)) return *lit ^ asked.negated;
@@ -195,20 +200,20 @@ Lit Builder::at_least(const Value& value, std::int64_t bound) {
 }
 
 std::vector<Lit> Builder::at_least(const Value& value, std::span<const std::int64_t> bounds) {
-  std::vector<std::int64_t> rungs;
+  std::vector<std::int64_t> thresholds;
   LinearSum sum;
   std::optional<int> block;
   std::vector<Lit> lits;
   for (const std::int64_t bound : bounds) {
     if (bound <= value.range.low || bound > value.range.high) {
       lits.push_back(Lit::constant(bound <= value.range.low));
-    } else if (value.ladder) {
-      for (auto i = rungs.size(); i < value.terms.size(); ++i) {
-        rungs.push_back((i == 0 ? value.base : rungs.back()) + value.terms[i].weight);
+    } else if (value.order_encoded) {
+      for (auto i = thresholds.size(); i < value.terms.size(); ++i) {
+        thresholds.push_back((i == 0 ? value.base : thresholds.back()) + value.terms[i].weight);
       }
-      const auto rung = std::lower_bound(rungs.begin(), rungs.end(), bound);
-      invariant(rung != rungs.end());
-      lits.push_back(value.terms[rung - rungs.begin()].lit);
+      const auto next = std::lower_bound(thresholds.begin(), thresholds.end(), bound);
+      invariant(next != thresholds.end());
+      lits.push_back(value.terms[next - thresholds.begin()].lit);
     } else {
       if (!block) {
         sum.assign_terms(value.terms);

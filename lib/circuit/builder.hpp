@@ -28,7 +28,7 @@ class Builder {
   Circuit& circuit() { return circuit_; }
   Circuit finish() &&;
 
-  // Gives the choice its variables, one per mark.
+  // Gives the choice its variables, one for each threshold or bit.
   Value add_choice(Choice choice);
   // Holds when `must` does, and at will when only `may` does. Equal arithmetic on equal values
   // rounds alike, so edges with one `identity` share their variable.

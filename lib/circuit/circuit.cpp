@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/base/control.hpp"
+
 namespace bnn {
 namespace {
 
@@ -29,9 +31,7 @@ void keep_used_choices(Circuit& circuit, std::vector<bool>& used) {
   }
   std::erase_if(circuit.legend.choices,
                 [&](const Choice& choice) { return !used_inputs.contains(choice.input); });
-  for (const Choice& choice : circuit.legend.choices) {
-    for (const Var var : choice.variables) used[var.number] = true;
-  }
+  for (const Var var : circuit.legend.input_variables()) used[var.number] = true;
 }
 
 void renumber(Circuit& circuit) {
@@ -77,6 +77,7 @@ std::vector<bool> used_variables(const Circuit& circuit) {
   }
   std::vector<int> rows;
   for (auto block = circuit.blocks.rbegin(); block != circuit.blocks.rend(); ++block) {
+    throw_if_stopped();
     rows.clear();
     for (const Gate& gate : block->gates) {
       if (used[gate.out.number]) rows.push_back(gate.row);

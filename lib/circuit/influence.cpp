@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/base/control.hpp"
+
 namespace bnn {
 namespace {
 
@@ -21,19 +23,18 @@ class MeanField {
         chances_(circuit.variable_count + 1, 0.5),
         steepness_(circuit.variable_count + 1),
         slopes_(circuit.variable_count + 1) {
-    if (circuit.budget && !circuit.pairs) lean_to_origins();
+    if (circuit.budget && !circuit.pairs) favour_origins();
     for (const Block& block : circuit.blocks) forward(block);
   }
 
-  std::vector<Lit> leaning_towards(Lit aim) {
+  std::vector<Lit> phases_for(Lit aim) {
     std::fill(slopes_.begin(), slopes_.end(), 0);
     slopes_[aim.var().number] = aim.negated() ? -1 : 1;
     std::for_each(circuit_.blocks.rbegin(), circuit_.blocks.rend(),
                   [&](const Block& block) { backward(block); });
     std::vector<Lit> inputs;
-    for (const Choice& choice : circuit_.legend.choices) {
-      for (const Var var : choice.variables) inputs.push_back(Lit(var) ^ (slopes_[var.number] < 0));
-    }
+    for (const Var var : circuit_.legend.input_variables())
+      inputs.push_back(Lit(var) ^ (slopes_[var.number] < 0));
     std::stable_sort(inputs.begin(), inputs.end(), [&](Lit a, Lit b) {
       return std::fabs(slopes_[a.var().number]) > std::fabs(slopes_[b.var().number]);
     });
@@ -42,7 +43,7 @@ class MeanField {
 
  private:
   // Under a budget few inputs leave their origins.
-  void lean_to_origins() {
+  void favour_origins() {
     const double change = std::min(0.5, static_cast<double>(circuit_.budget->limit) /
                                             static_cast<double>(circuit_.legend.choices.size()));
     for (const Choice& choice : circuit_.legend.choices) {
@@ -54,6 +55,7 @@ class MeanField {
   }
 
   void forward(const Block& block) {
+    throw_if_stopped();
     for (const Gate& gate : block.gates) {
       double lead = 0.5 - static_cast<double>(gate.bound);
       double variance = kLeastVariance;
@@ -70,6 +72,7 @@ class MeanField {
   }
 
   void backward(const Block& block) {
+    throw_if_stopped();
     for (const Gate& gate : block.gates) {
       const double slope = slopes_[gate.out.number] * steepness_[gate.out.number];
       if (slope == 0) continue;
@@ -87,16 +90,16 @@ class MeanField {
 }  // namespace
 
 std::vector<Lit> inputs_by_influence(const Circuit& circuit) {
-  return MeanField(circuit).leaning_towards(circuit.goal);
+  return MeanField(circuit).phases_for(circuit.goal);
 }
 
 std::vector<std::vector<Lit>> inputs_by_influence(const Circuit& circuit,
                                                   std::span<const Lit> aims) {
   MeanField field(circuit);
-  std::vector<std::vector<Lit>> leanings;
-  leanings.reserve(aims.size());
-  for (const Lit aim : aims) leanings.push_back(field.leaning_towards(aim));
-  return leanings;
+  std::vector<std::vector<Lit>> phases;
+  phases.reserve(aims.size());
+  for (const Lit aim : aims) phases.push_back(field.phases_for(aim));
+  return phases;
 }
 
 }  // namespace bnn

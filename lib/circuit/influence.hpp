@@ -7,7 +7,7 @@
 
 namespace bnn {
 
-// For each variable of a choice, the literal that leans towards the goal; the strongest first.
+// For each variable of a choice, the phase that favours the goal; the strongest first.
 std::vector<Lit> inputs_by_influence(const Circuit& circuit);
 // The same for other literals than the goal.
 std::vector<std::vector<Lit>> inputs_by_influence(const Circuit& circuit,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "lib/base/types.hpp"
@@ -31,22 +32,36 @@ class Assignment {
   std::vector<std::int8_t> values_ = {1};
 };
 
-// One input that can change, as free variables. Its states are the cells between its cuts under
-// Order, and its single values under Binary.
-struct Choice {
-  enum class Coding {
-    Order,   // variable i holds when value >= marks[i]; each implies the one before
-    Binary,  // value = range.low + the marks of the variables that hold
-  };
+// The order encoding: variable i holds when value >= values[i], and implies the one before. The
+// states are the cells between the thresholds.
+struct Thresholds {
+  std::vector<InputValue> values;
+  bool operator==(const Thresholds&) const = default;
+};
 
+// The binary encoding: value = range.low + the weights of the variables that hold. The states are
+// the single values.
+struct BitWeights {
+  std::vector<std::int64_t> values;
+  bool operator==(const BitWeights&) const = default;
+};
+
+// One input that can change, as free variables.
+struct Choice {
   int side = 0;  // 1 for the second point of a pair
   int input = 0;
-  Coding coding = Coding::Order;
   Interval range;
   InputValue origin = 0;  // the unchanged value; a cell stands for its value nearest to this
   std::vector<Var> variables;
-  std::vector<std::int64_t> marks;
+  std::variant<Thresholds, BitWeights> coding;
 
+  bool is_binary() const { return std::holds_alternative<BitWeights>(coding); }
+  const std::vector<InputValue>& thresholds() const { return std::get<Thresholds>(coding).values; }
+  const std::vector<std::int64_t>& bit_weights() const {
+    return std::get<BitWeights>(coding).values;
+  }
+  // From the origin to the nearest value of the state's cell.
+  std::int64_t change_to(std::int64_t state) const { return cell(state).nearest(origin) - origin; }
   std::int64_t state_count() const;
   Interval cell(std::int64_t state) const;
   std::int64_t state_of(InputValue value) const;
@@ -89,13 +104,17 @@ struct Legend {
   std::optional<Reason> gap;
   // A knife edge in reach, which makes the circuit hold more, or with a gap less, than one reading.
   std::string knife_edge;
+
+  std::vector<Var> input_variables() const;
+  // Those, and the edges'.
+  std::vector<Var> free_variables() const;
 };
 
-// Calls visit(a, b) for each clause "a or b" that keeps an Order choice in a state.
+// Calls visit(a, b) for each clause "a or b" that keeps an order-encoded choice in a state.
 template <typename Visit>
 void for_each_order_clause(const Legend& legend, Visit visit) {
   for (const Choice& choice : legend.choices) {
-    if (choice.coding != Choice::Coding::Order) continue;
+    if (choice.is_binary()) continue;
     for (std::size_t i = 1; i < choice.variables.size(); ++i) {
       visit(~Lit(choice.variables[i]), Lit(choice.variables[i - 1]));
     }

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "lib/base/control.hpp"
 #include "lib/circuit/circuit.hpp"
 
 namespace bnn {
@@ -43,6 +44,7 @@ void for_each_row(const Block& block, Visit visit) {
   sum.terms.reserve(block.inputs.size());
   for (auto first = block.gates.begin(), last = first; first != block.gates.end(); first = last) {
     while (last != block.gates.end() && last->row == first->row) ++last;
+    throw_if_stopped();
     sum.assign_row(block, first->row);
     visit(sum, std::span<const Gate>(first, last));
   }

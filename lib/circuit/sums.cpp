@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -53,6 +54,7 @@ Sums::Sums(std::vector<const Value*> values, std::shared_ptr<const Weights> weig
 
 void Sums::measure(int row) {
   if (row == measured_row_) return;
+  if (row % 64 == 0) throw_if_stopped();
   const auto [base, net, gross] =
       narrow_bases_.empty()
           ? measure_row<std::int64_t>(weights_->row(row), bases_, spans_)

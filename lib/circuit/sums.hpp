@@ -13,7 +13,7 @@ struct Value {
   std::int64_t base = 0;
   std::vector<Term> terms;
   Interval range;
-  bool ladder = true;  // each term implies the one before it
+  bool order_encoded = true;  // each term implies the one before it
 
   static Value constant(std::int64_t number) { return {number, {}, {number, number}}; }
   bool operator==(const Value&) const = default;

@@ -88,7 +88,7 @@ CostReasons reasons_between_numbers(Builder& builder, const FreeInput& input, co
 
 // Two points are as far apart as the cuts between their cells say.
 CostReasons reasons_between_cells(Builder& builder, const FreeInput& input, const Price& price) {
-  const std::vector<InputValue>& cuts = input.cells.marks;
+  const std::vector<InputValue>& cuts = input.cells.thresholds();
   CostReasons reasons;
   for (std::size_t below = 0; below < cuts.size(); ++below) {
     std::int64_t paid = 0;
@@ -111,7 +111,7 @@ std::vector<CostStep> cost_steps(Builder& builder, const Query& query, const Fre
   if (!has_pairs(query)) {
     add_steps_from(builder, input, 0, input.cells.origin, price, steps);
   } else if (may_change(query, input.cells.input)) {
-    const bool binary = input.cells.coding == Choice::Coding::Binary;
+    const bool binary = input.cells.is_binary();
     add_steps_of(builder,
                  binary ? reasons_between_numbers(builder, input, price)
                         : reasons_between_cells(builder, input, price),

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "lib/base/control.hpp"
 #include "lib/query/region.hpp"
 
 namespace bnn {
@@ -42,24 +43,24 @@ std::vector<InputValue> cuts_of(const Query& query, const Choice& choice, const 
 }
 
 // A count needs one spelling per value. Otherwise a smaller top bit saves the range constraint.
-std::vector<std::int64_t> binary_marks(std::int64_t width, bool one_spelling) {
-  std::vector<std::int64_t> marks;
-  for (std::int64_t mark = 1; mark <= width; mark *= 2) marks.push_back(mark);
-  if (!one_spelling) marks.back() = width - marks.back() + 1;
-  return marks;
+BitWeights bits_for(std::int64_t width, bool one_spelling) {
+  std::vector<std::int64_t> weights;
+  for (std::int64_t weight = 1; weight <= width; weight *= 2) weights.push_back(weight);
+  if (!one_spelling) weights.back() = width - weights.back() + 1;
+  return {weights};
 }
 
 Choice plan_choice(const Query& query, int input, const InputUse& use) {
-  Choice choice{0, input, Choice::Coding::Order, reach_of(query, input), origin_of(query, input)};
+  Choice choice{0, input, reach_of(query, input), origin_of(query, input)};
   const bool uneven_pair = has_pairs(query) && query.model->domain.kind == InputDomain::Kind::Grid;
   if (!use.raw && query.count != Count::Inputs) {
-    choice.marks = cuts_of(query, choice, use);
+    choice.coding = Thresholds{cuts_of(query, choice, use)};
   } else if (choice.range.size() <= 2 || uneven_pair) {
-    choice.marks.resize(choice.range.size() - 1);
-    std::iota(choice.marks.begin(), choice.marks.end(), choice.range.low + 1);
+    std::vector<InputValue>& all = choice.coding.emplace<Thresholds>().values;
+    all.resize(choice.range.size() - 1);
+    std::iota(all.begin(), all.end(), choice.range.low + 1);
   } else {
-    choice.coding = Choice::Coding::Binary;
-    choice.marks = binary_marks(choice.range.size() - 1, query.count != Count::No);
+    choice.coding = bits_for(choice.range.size() - 1, query.count != Count::No);
   }
   return choice;
 }
@@ -67,7 +68,7 @@ Choice plan_choice(const Query& query, int input, const InputUse& use) {
 Value add_side(Builder& builder, Choice choice, int side) {
   choice.side = side;
   Value value = builder.add_choice(std::move(choice));
-  if (!value.ladder) {
+  if (!value.order_encoded) {
     const Lit within = ~builder.at_least(value.terms, value.range.size());
     if (within != kTrue) builder.circuit().constraints.push_back(within);
   }
@@ -80,6 +81,7 @@ std::vector<FreeInput> add_inputs(Builder& builder, const Query& query,
                                   const std::vector<InputUse>& uses) {
   std::vector<FreeInput> inputs(uses.size());
   for (int index = 0; index < inputs.size(); ++index) {
+    throw_if_stopped();
     FreeInput& input = inputs[index];
     input.cells = plan_choice(query, index, uses[index]);
     input.values[0] = add_side(builder, input.cells, 0);

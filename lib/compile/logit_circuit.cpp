@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -198,7 +199,7 @@ Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_
   if (first > second) return ~leads(right_logit, left_logit, order.opposite());
   const auto [entry, is_new] = known_.try_emplace({first, second, order});
   if (!is_new) return entry->second;
-
+  throw_if_stopped();
   const Logit &left = logits_[first], &right = logits_[second];
   const Needs surely = needs_in_every_reading(left, right, order);
   const Needs possibly = needs_in_some_reading(left, right, order);

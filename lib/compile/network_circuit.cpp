@@ -30,14 +30,14 @@ class ValueOfSteps {
     if (reached.is_constant()) return;
     value_.terms.push_back({reached ^ (rise < 0), std::abs(rise)});
     value_.base += std::min(rise, 0);
-    value_.ladder = value_.ladder && in_order;
+    value_.order_encoded = value_.order_encoded && in_order;
     falls_ += rise < 0 ? 1 : 0;
   }
 
   Value finish() && {
     if (falls_ > 0) std::reverse(value_.terms.begin(), value_.terms.end());
-    if (falls_ > 0 && falls_ < value_.terms.size()) value_.ladder = false;
-    value_.ladder = value_.ladder || value_.terms.size() == 1;
+    if (falls_ > 0 && falls_ < value_.terms.size()) value_.order_encoded = false;
+    value_.order_encoded = value_.order_encoded || value_.terms.size() == 1;
     value_.range = {value_.base, value_.base};
     for (const Term& term : value_.terms) value_.range.high += term.weight;
     return std::move(value_);
@@ -210,7 +210,7 @@ class LayerGates {
     for (const Value* value : window) {
       std::int64_t level = value->base;
       levels.push_back(level);
-      if (value->ladder || value->terms.size() == 1) {
+      if (value->order_encoded || value->terms.size() == 1) {
         for (const Term& term : value->terms) levels.push_back(level += term.weight);
       } else {
         while (level < value->range.high) levels.push_back(++level);

@@ -58,8 +58,8 @@ class Columns {
 Lit reaches(Gates& gates, const std::vector<Lit>& bits, std::int64_t bound) {
   Lit so_far = kTrue;
   for (int place = 0; place < bits.size(); ++place) {
-    so_far = (bound >> place & 1) != 0 ? gates.both(bits[place], so_far)
-                                       : gates.either(bits[place], so_far);
+    so_far = (bound >> place & 1) != 0 ? gates.and_gate(bits[place], so_far)
+                                       : gates.or_gate(bits[place], so_far);
   }
   return so_far;
 }
@@ -87,14 +87,14 @@ Lit reaches_by_carries(Gates& gates, const LinearSum& sum, std::int64_t bound,
     if (left.size() == 3) {
       columns.carry(gates.majority(left[0], left[1], left[2]));
     } else if (left.size() == 2) {
-      columns.carry(plus_one ? gates.either(left[0], left[1]) : gates.both(left[0], left[1]));
+      columns.carry(plus_one ? gates.or_gate(left[0], left[1]) : gates.and_gate(left[0], left[1]));
     } else if (left.size() == 1 && plus_one) {
       columns.carry(left[0]);
     }
   }
   Lit overflow = kFalse;
   for (const Lit lit : columns.reduce(columns.places(), sum.terms.size())) {
-    overflow = gates.either(overflow, lit);
+    overflow = gates.or_gate(overflow, lit);
   }
   return overflow;
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "lib/base/error.hpp"
+#include "lib/encode/constant_neurons.hpp"
 #include "lib/encode/counters.hpp"
 #include "lib/encode/guides.hpp"
-#include "lib/encode/steady_neurons.hpp"
 
 namespace bnn {
 namespace {
@@ -16,27 +16,44 @@ constexpr std::int64_t kLargestUnaryWeight = 16;
 // A budget up to this is counted in unary, so that spending it sets the other inputs.
 constexpr std::int64_t kLargestUnaryBudget = 32;
 
+// What the default encoding works out beforehand. Counting and writing share it.
+struct EncodingPlan {
+  EncodingPlan(const Circuit& circuit, Encoding encoding, const ClauseSink& sink)
+      : is_tuned(encoding == Encoding::Auto && !sink.takes_cardinality()) {
+    if (is_tuned && circuit.simplified) constants = constant_neurons(circuit);
+    if (is_tuned) budget = input_budget(circuit);
+  }
+
+  bool is_tuned;
+  std::optional<Assignment> constants;
+  std::optional<InputBudget> budget;
+  std::optional<PhaseLists> phases;  // once the guides turn out to be needed
+};
+
 class Encoder {
  public:
-  Encoder(const Circuit& circuit, Encoding encoding, ClauseSink& sink)
-      : circuit_(circuit), encoding_(encoding), sink_(sink), gates_(circuit.variable_count, sink) {}
+  Encoder(const Circuit& circuit, Encoding encoding, EncodingPlan& plan, ClauseSink& sink)
+      : circuit_(circuit),
+        encoding_(encoding),
+        plan_(plan),
+        sink_(sink),
+        gates_(circuit.variable_count, sink),
+        constants_(plan.constants) {}
 
-  // Calls after_row(terms in the row) as it goes.
-  template <typename AfterRow>
-  FormulaSize run(AfterRow after_row) {
-    const bool is_tuned = encoding_ == Encoding::Auto && !sink_.takes_cardinality();
-    if (is_tuned) {
-      if (circuit_.simplified) steady_ = steady_neurons(circuit_);
-      budget_ = input_budget(circuit_);
-    }
+  std::int64_t terms_done() const { return terms_done_; }
+
+  FormulaSize run(std::int64_t most_clauses) {
     for_each_row(circuit_, [&](LinearSum& sum, std::span<const Gate> gates) {
-      const std::int64_t terms = std::ssize(sum.terms);
-      if (steady_) sum.substitute(*steady_);
+      if (gates_.size().clauses > most_clauses) return;
+      terms_done_ += std::ssize(sum.terms);
+      if (constants_) sum.substitute(*constants_);
       define_row(sum, gates);
-      after_row(terms, gates_.size());
     });
-    const bool is_settled = steady_ && steady_->value(circuit_.goal);
-    if (is_tuned && !is_settled) add_guides(gates_, circuit_);
+    if (gates_.size().clauses > most_clauses) return gates_.size();
+    if (plan_.is_tuned && !(constants_ && constants_->value(circuit_.goal))) {
+      if (!plan_.phases) plan_.phases = guiding_phases(circuit_);
+      add_guides(gates_, circuit_, plan_.budget, *plan_.phases);
+    }
     gates_.size().definitions = gates_.size().clauses;
     add_assertions();
     return gates_.size();
@@ -49,9 +66,9 @@ class Encoder {
     for (const Gate& gate : gates) {
       const Lit out(gate.out);
       std::int64_t bound = sum.reduced(gate.bound);
-      if (steady_ && steady_->value(out)) bound = steady_->holds(out) ? 0 : sum.total + 1;
+      if (constants_ && constants_->value(out)) bound = constants_->holds(out) ? 0 : sum.total + 1;
       if (bound == 0 || bound > sum.total) {
-        if (steady_) steady_->set(out ^ (bound != 0));
+        if (constants_) constants_->set(out ^ (bound != 0));
         gates_.define_equal(out, Lit::constant(bound == 0));
       } else if (bound == 1 || bound == sum.total) {
         gates_.define_any(out ^ (bound != 1), sum.terms, bound != 1);
@@ -69,13 +86,13 @@ class Encoder {
   }
 
   std::vector<Lit> count(LinearSum& sum) {
-    const bool is_small_budget =
-        budget_ && outs_.front().var() == budget_->gate && budget_->limit <= kLargestUnaryBudget;
+    const bool is_small_budget = plan_.budget && outs_.front().var() == plan_.budget->gate &&
+                                 plan_.budget->limit <= kLargestUnaryBudget;
     if (encoding_ == Encoding::Auto && !is_small_budget) {
       // A region small enough for truth tables is likely to be refuted, and older solvers can get
       // lost in XORs while they do that.
       return count_with_carries(gates_, sum, bounds_,
-                                steady_ ? &Gates::full_adder : &Gates::lean_adder);
+                                constants_ ? &Gates::full_adder : &Gates::lean_adder);
     }
     const bool is_heavy = sum.total > kLargestUnaryWeight * std::ssize(sum.terms);
     if (encoding_ == Encoding::Adder || (is_heavy && !is_small_budget)) {
@@ -115,10 +132,11 @@ class Encoder {
 
   const Circuit& circuit_;
   Encoding encoding_;
+  EncodingPlan& plan_;
   ClauseSink& sink_;
   Gates gates_;
-  std::optional<Assignment> steady_;
-  std::optional<InputBudget> budget_;
+  std::optional<Assignment> constants_;
+  std::int64_t terms_done_ = 0;
   std::vector<Lit> outs_;
   std::vector<std::int64_t> bounds_;
 };
@@ -135,28 +153,30 @@ class Discard : public ClauseSink {
 
 }  // namespace
 
-FormulaSize encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink) {
-  return Encoder(circuit, encoding, sink).run([](std::int64_t, const FormulaSize&) {});
+FormulaSize encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink,
+                   std::int64_t most_clauses) {
+  EncodingPlan plan(circuit, encoding, sink);
+  return Encoder(circuit, encoding, plan, sink).run(most_clauses);
 }
 
-FormulaSize measure(const Circuit& circuit, Encoding encoding, bool with_cardinality,
-                    std::int64_t most_clauses) {
-  std::int64_t terms_done = 0;
-  const auto check = [&](std::int64_t terms, const FormulaSize& size) {
-    terms_done += terms;
-    if (size.clauses <= most_clauses) return;
+void measure_and_encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink,
+                        std::int64_t most_clauses,
+                        const std::function<void(const FormulaSize&)>& on_size) {
+  EncodingPlan plan(circuit, encoding, sink);
+  Discard discard(sink.takes_cardinality());
+  std::optional<Encoder> encoder(std::in_place, circuit, encoding, plan, discard);
+  const FormulaSize size = encoder->run(most_clauses);
+  if (size.clauses > most_clauses) {
     double all_terms = 0;
     for_each_row(circuit, [&](const LinearSum& sum, auto) { all_terms += sum.terms.size(); });
-    const double growth = terms_done == 0 ? 1 : all_terms / static_cast<double>(terms_done);
+    const double growth = encoder->terms_done() == 0 ? 1 : all_terms / encoder->terms_done();
     fail(
         "the formula would have about {:.0f} clauses, over the limit of {}; narrow the query or "
         "raise --max-clauses",
         static_cast<double>(size.clauses) * growth, most_clauses);
-  };
-  Discard sink(with_cardinality);
-  const FormulaSize size = Encoder(circuit, encoding, sink).run(check);
-  check(0, size);
-  return size;
+  }
+  on_size(size);
+  encoder.emplace(circuit, encoding, plan, sink).run(most_clauses);
 }
 
 }  // namespace bnn

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "lib/circuit/circuit.hpp"
@@ -12,6 +13,12 @@ enum class Encoding { Auto, Adder, Sequential, Totalizer, Sorter };
 
 // Rises whenever the same query gives other clauses.
 inline constexpr int kEncoderRevision = 2;
+
+struct FormulaSize {
+  std::int64_t variables = 0;
+  std::int64_t clauses = 0;
+  std::int64_t definitions = 0;  // the leading clauses, which only define variables
+};
 
 class ClauseSink {
  public:
@@ -26,20 +33,18 @@ class ClauseSink {
                                Lit /*out*/) {}
 };
 
-struct FormulaSize {
-  std::int64_t variables = 0;
-  std::int64_t clauses = 0;
-  std::int64_t definitions = 0;  // the leading clauses, which only define variables
-};
-
 // The circuit's variables keep their numbers, and helpers follow them. The definitions come first,
 // in an order of evaluation: each clause starts with the variable that it defines, and unit
 // propagation on them fixes every variable once the free ones are set. Then come the order
 // clauses of the choices and the requirements.
-FormulaSize encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink);
+// It breaks off, with the size so far, once that exceeds `most_clauses`.
+FormulaSize encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink,
+                   std::int64_t most_clauses = INT64_MAX);
 
-// The size that encode() will give. One of over `most_clauses` is refused with an estimate.
-FormulaSize measure(const Circuit& circuit, Encoding encoding, bool with_cardinality,
-                    std::int64_t most_clauses);
+// The same, but it counts first: `on_size` is called before the first clause, and a formula of over
+// `most_clauses` is refused with an estimate.
+void measure_and_encode(const Circuit& circuit, Encoding encoding, ClauseSink& sink,
+                        std::int64_t most_clauses,
+                        const std::function<void(const FormulaSize&)>& on_size);
 
 }  // namespace bnn

@@ -12,7 +12,7 @@
 
 namespace bnn {
 
-enum class GateKind { Both, CounterCell, HalfAdder, FullAdder, Majority, Differ, Choose, Merge };
+enum class GateKind { And, CounterCell, HalfAdder, FullAdder, Majority, Xor, Ite, Merge };
 
 struct GateKey {
   GateKind kind{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -41,7 +42,7 @@ Lit Gates::new_variable() {
   if (size_.variables >= kMostVariables) {
     fail("the formula needs over {} variables, more than solvers read", kMostVariables);
   }
-  ++size_.variables;
+  if (++size_.variables % 4096 == 0) throw_if_stopped();
   return Lit(memory_.add_variable());
 }
 
@@ -53,11 +54,11 @@ std::pair<Lit, bool> Gates::find_or_add(const GateKey& key, int outputs) {
   return {first, true};
 }
 
-Lit Gates::both(Lit a, Lit b) {
+Lit Gates::and_gate(Lit a, Lit b) {
   order(a, b);
   if (a == kTrue || a == b) return b;
   if (a == kFalse || a == ~b) return kFalse;
-  const auto [out, is_new] = find_or_add({GateKind::Both, a, b}, 1);
+  const auto [out, is_new] = find_or_add({GateKind::And, a, b}, 1);
   if (is_new) {
     add({~out, a});
     add({~out, b});
@@ -68,7 +69,7 @@ Lit Gates::both(Lit a, Lit b) {
 
 Lit Gates::counter_cell(Lit already, Lit last, Lit before) {
   if (already.is_constant() || before.is_constant() || already == before) {
-    return either(already, both(last, before));
+    return or_gate(already, and_gate(last, before));
   }
   const auto [out, is_new] = find_or_add({GateKind::CounterCell, already, last, before}, 1);
   if (is_new) {
@@ -96,12 +97,12 @@ Lit Gates::majority(Lit a, Lit b, Lit c) {
   return out ^ flip;
 }
 
-Lit Gates::differ(Lit a, Lit b) {
+Lit Gates::xor_gate(Lit a, Lit b) {
   const bool flip = a.negated() != b.negated();
   a = Lit(a.var());
   b = Lit(b.var());
   order(a, b);
-  const auto [out, is_new] = find_or_add({GateKind::Differ, a, b}, 1);
+  const auto [out, is_new] = find_or_add({GateKind::Xor, a, b}, 1);
   if (is_new) {
     add({out, ~a, b});
     add({out, a, ~b});
@@ -111,10 +112,10 @@ Lit Gates::differ(Lit a, Lit b) {
   return out ^ flip;
 }
 
-Lit Gates::choose(Lit condition, Lit then, Lit otherwise) {
-  if (condition.negated()) return choose(~condition, otherwise, then);
-  if (then.negated()) return ~choose(condition, ~then, ~otherwise);
-  const auto [out, is_new] = find_or_add({GateKind::Choose, condition, then, otherwise}, 1);
+Lit Gates::ite_gate(Lit condition, Lit then, Lit otherwise) {
+  if (condition.negated()) return ite_gate(~condition, otherwise, then);
+  if (then.negated()) return ~ite_gate(condition, ~then, ~otherwise);
+  const auto [out, is_new] = find_or_add({GateKind::Ite, condition, then, otherwise}, 1);
   if (is_new) {
     add({out, ~condition, ~then});
     add({~out, ~condition, then});
@@ -126,10 +127,10 @@ Lit Gates::choose(Lit condition, Lit then, Lit otherwise) {
 
 AdderBits Gates::lean_adder(Lit a, Lit b, Lit c) {
   if (!are_distinct(a, b, c)) return full_adder(a, b, c);
-  const Lit split = differ(a, b);
+  const Lit split = xor_gate(a, b);
   if (split.var() == c.var()) return full_adder(a, b, c);
-  const Lit carry = choose(split, c, a);
-  return {differ(split, c), carry};
+  const Lit carry = ite_gate(split, c, a);
+  return {xor_gate(split, c), carry};
 }
 
 AdderBits Gates::half_adder(Lit a, Lit b) {

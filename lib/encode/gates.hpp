@@ -19,8 +19,8 @@ class Gates {
  public:
   Gates(std::int32_t variable_count, ClauseSink& sink);
 
-  Lit both(Lit a, Lit b);
-  Lit either(Lit a, Lit b) { return ~both(~a, ~b); }
+  Lit and_gate(Lit a, Lit b);
+  Lit or_gate(Lit a, Lit b) { return ~and_gate(~a, ~b); }
   // already | (last & before): one cell of a counter. `already` must imply `before`.
   Lit counter_cell(Lit already, Lit last, Lit before);
   Lit majority(Lit a, Lit b, Lit c);
@@ -46,8 +46,8 @@ class Gates {
 
  private:
   // These two take distinct variables.
-  Lit differ(Lit a, Lit b);
-  Lit choose(Lit condition, Lit then, Lit otherwise);
+  Lit xor_gate(Lit a, Lit b);
+  Lit ite_gate(Lit condition, Lit then, Lit otherwise);
   void define_majority(Lit out, Lit a, Lit b, Lit c);
 
   ClauseSink& sink_;

@@ -1,10 +1,10 @@
 // A CDCL solver left to itself decides on adder bits and spends hundreds of conflicts to rule out
 // one input, although unit propagation alone evaluates the network. Kissat, CaDiCaL and their kin
 // start from the highest variable, so these variables go last:
-// - a copy of each input, true in the direction that leans towards the goal;
+// - a copy of each input, true in the phase that favours the goal;
 // - for a small region, the nodes of a decision tree over the inputs. One decision on a leaf then
 //   sets every input, and its conflict gives a unit;
-// - for a large one, cubes at and next to the corners that lean towards each rival class.
+// - for a large one, cubes at and next to the corners that favour each rival class.
 #include "lib/encode/guides.hpp"
 
 #include <algorithm>
@@ -30,8 +30,8 @@ Lit define_cube(Gates& gates, std::span<const Term> lits) {
 
 class CaseTree {
  public:
-  CaseTree(const Circuit& circuit, const std::vector<Lit>& inputs) {
-    const std::optional<InputBudget> budget = input_budget(circuit);
+  CaseTree(const Circuit& circuit, const std::optional<InputBudget>& budget,
+           const std::vector<Lit>& inputs) {
     std::vector<Term> cost_of(circuit.variable_count + 1, {kTrue, 0});
     if (budget) {
       for (const Term& term : budget->costs) cost_of[term.lit.var().number] = term;
@@ -106,13 +106,13 @@ std::vector<Lit> aims_of(const Circuit& circuit) {
   return aims;
 }
 
-// One cube for each leaning, and one for each way to turn one of its weakest inputs.
-void add_corners(Gates& gates, const std::vector<std::vector<Lit>>& leanings) {
-  const std::size_t weak = std::min(kWeakInputs, leanings.front().size() - 1);
+// One cube for each list of phases, and one for each way to turn one of its weakest inputs.
+void add_corners(Gates& gates, const PhaseLists& phase_lists) {
+  const std::size_t weak = std::min(kWeakInputs, phase_lists.front().size() - 1);
   std::vector<std::vector<Term>> corners;
-  for (const std::vector<Lit>& leaning : leanings) {
+  for (const std::vector<Lit>& phases : phase_lists) {
     std::vector<Term> lits;
-    for (auto lit = leaning.rbegin(); lit != leaning.rend(); ++lit) lits.push_back({*lit});
+    for (auto lit = phases.rbegin(); lit != phases.rend(); ++lit) lits.push_back({*lit});
     const Lit strong = define_cube(gates, std::span(lits).subspan(weak));
     lits.resize(weak);
     lits.push_back({strong});
@@ -152,18 +152,23 @@ std::optional<InputBudget> input_budget(const Circuit& circuit) {
   return std::nullopt;
 }
 
-void add_guides(Gates& gates, const Circuit& circuit) {
-  if (circuit.goal.is_constant() || circuit.projected) return;
-  const std::vector<std::vector<Lit>> leanings = inputs_by_influence(circuit, aims_of(circuit));
-  const std::vector<Lit>& inputs = leanings.front();
+PhaseLists guiding_phases(const Circuit& circuit) {
+  if (circuit.goal.is_constant() || circuit.projected) return {};
+  return inputs_by_influence(circuit, aims_of(circuit));
+}
+
+void add_guides(Gates& gates, const Circuit& circuit, const std::optional<InputBudget>& budget,
+                const PhaseLists& phase_lists) {
+  if (phase_lists.empty()) return;
+  const std::vector<Lit>& inputs = phase_lists.front();
   for (auto lit = inputs.rbegin(); lit != inputs.rend(); ++lit) {
     gates.define_equal(gates.new_variable(), *lit);
   }
-  CaseTree tree(circuit, inputs);
+  CaseTree tree(circuit, budget, inputs);
   if (tree.grow()) {
     tree.define(gates);
-  } else if (leanings.size() > 1) {
-    add_corners(gates, leanings);
+  } else if (phase_lists.size() > 1) {
+    add_corners(gates, phase_lists);
   }
 }
 

@@ -17,7 +17,12 @@ struct InputBudget {
 };
 std::optional<InputBudget> input_budget(const Circuit& circuit);
 
+// For the goal and then for each rival class: the inputs by influence. Empty where no guide helps.
+using PhaseLists = std::vector<std::vector<Lit>>;
+PhaseLists guiding_phases(const Circuit& circuit);
+
 // To be called after every other definition.
-void add_guides(Gates& gates, const Circuit& circuit);
+void add_guides(Gates& gates, const Circuit& circuit, const std::optional<InputBudget>& budget,
+                const PhaseLists& phase_lists);
 
 }  // namespace bnn

@@ -40,7 +40,7 @@ class SortingNetwork {
     if (!wanted.lit) {
       const Lit a = literal(gates, wanted.a);
       const Lit b = literal(gates, wanted.b);
-      wanted.lit = wanted.larger ? gates.either(a, b) : gates.both(a, b);
+      wanted.lit = wanted.larger ? gates.or_gate(a, b) : gates.and_gate(a, b);
     }
     return *wanted.lit;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/base/error.hpp"
+#include "lib/query/region.hpp"
 #include "lib/region/region_size.hpp"
 
 namespace bnn {
@@ -58,7 +59,9 @@ void take_refutation(const Legend& legend, Evidence evidence, Answer& answer) {
 // A formula with a gap has no more models than any reading has witnesses, and one without no fewer.
 void take_count(const Query& query, const Legend& legend, const Outcome& outcome, Answer& answer) {
   Tally found = *outcome.count;
-  const std::string size = answer.tally ? answer.tally->region_size : region_size(query, legend);
+  const std::string size = answer.tally
+                               ? answer.tally->region_size
+                               : region_size(legend, has_pairs(query), query.norm, query.budget);
   if (found.is_exact() && is_less(size, found.low)) {
     fail("the count {} exceeds the region's size {}; is it for another formula?",
          found.low.substr(0, 60), size);

@@ -51,10 +51,4 @@ Interval reach_of(const Query& query, int input) {
   return {range.nearest(origin - radius), range.nearest(origin + radius)};
 }
 
-std::int64_t charge(Norm norm, std::int64_t limit, std::int64_t change) {
-  const std::int64_t cost = change_cost(norm, change);
-  if (cost > limit) return limit + 1;
-  return norm == Norm::Infinity ? 0 : cost;
-}
-
 }  // namespace bnn

@@ -18,7 +18,4 @@ InputValue origin_of(const Query& query, int input);
 // The values that one input can take while all others stay at their origins.
 Interval reach_of(const Query& query, int input);
 
-// What a change adds to a sum that exceeds `limit` exactly when the cost in the norm does.
-std::int64_t charge(Norm norm, std::int64_t limit, std::int64_t change);
-
 }  // namespace bnn

@@ -2,8 +2,9 @@
 
 #include <boost/multiprecision/cpp_int.hpp>
 #include <map>
+#include <set>
 
-#include "lib/query/region.hpp"
+#include "lib/base/control.hpp"
 
 namespace bnn {
 namespace {
@@ -12,26 +13,25 @@ namespace {
 template <typename Number>
 using Ways = std::map<std::int64_t, Number>;
 
-Ways<std::int64_t> ways_of(const Query& query, const Choice& choice) {
+Ways<std::int64_t> ways_of(const Choice& choice, bool is_pair, Norm norm,
+                           std::optional<std::int64_t> budget) {
   Ways<std::int64_t> ways;
   const auto add = [&](std::int64_t change, std::int64_t count) {
-    ways[query.budget ? charge(query.norm, *query.budget, change) : 0] += count;
+    ways[budget ? charge(norm, *budget, change) : 0] += count;
   };
   const std::int64_t states = choice.state_count();
-  if (!has_pairs(query)) {
-    for (std::int64_t state = 0; state < states; ++state) {
-      add(choice.cell(state).nearest(choice.origin) - choice.origin, 1);
-    }
+  if (!is_pair) {
+    for (std::int64_t state = 0; state < states; ++state) add(choice.change_to(state), 1);
     return ways;
   }
   add(0, states);
-  for (std::int64_t high = 1; high < states && may_change(query, choice.input); ++high) {
-    if (choice.coding == Choice::Coding::Binary) {
+  for (std::int64_t high = 1; high < states; ++high) {
+    if (choice.is_binary()) {
       add(high, 2 * (states - high));
       continue;
     }
     for (std::int64_t low = 0; low < high; ++low) {
-      add(choice.cell(high).low - choice.cell(low).high, 2);
+      add(gap_between(choice.cell(low), choice.cell(high)), 2);
     }
   }
   return ways;
@@ -42,6 +42,7 @@ using Big = boost::multiprecision::cpp_int;
 Ways<Big> product(const Ways<Big>& total, const Ways<std::int64_t>& ways, std::int64_t limit) {
   Ways<Big> next;
   for (const auto& [cost, count] : ways) {
+    throw_if_stopped();
     const auto end = total.upper_bound(limit - cost);
     auto place = next.begin();
     for (auto so_far = total.begin(); so_far != end; ++so_far) {
@@ -70,11 +71,20 @@ Ways<Big> with_choice(const Ways<Big>& total, const Ways<std::int64_t>& ways, st
 
 }  // namespace
 
-std::string region_size(const Query& query, const Legend& legend) {
+std::string region_size(const Legend& legend, bool pairs, Norm norm,
+                        std::optional<std::int64_t> budget) {
+  std::set<int> paired;
+  for (const Choice& choice : legend.choices) {
+    if (choice.side == 1) paired.insert(choice.input);
+  }
   Ways<Big> total{{0, 1}};
   for (const Choice& choice : legend.choices) {
-    if (choice.side == 0)
-      total = with_choice(total, ways_of(query, choice), query.budget.value_or(0));
+    if (choice.side == 1) continue;
+    // An input that both points of a pair share costs nothing.
+    const bool is_pair = paired.contains(choice.input);
+    total = with_choice(total,
+                        ways_of(choice, is_pair, norm, pairs && !is_pair ? std::nullopt : budget),
+                        budget.value_or(0));
   }
   Big size = 0;
   for (const auto& entry : total) size += entry.second;

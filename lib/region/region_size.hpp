@@ -3,12 +3,13 @@
 #include <string>
 
 #include "lib/circuit/legend.hpp"
-#include "lib/query/query.hpp"
+#include "lib/circuit/norm.hpp"
 
 namespace bnn {
 
 // How many inputs, pairs or patterns a counting query ranges over, in decimal; exclusions are not
 // taken off. The legend is that of the query's circuit.
-std::string region_size(const Query& query, const Legend& legend);
+std::string region_size(const Legend& legend, bool pairs, Norm norm,
+                        std::optional<std::int64_t> budget);
 
 }  // namespace bnn

@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <limits>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/region.hpp"
 
-namespace bnn::search {
+namespace bnn {
 namespace {
 
 std::int64_t dearest_cost(const Circuit& circuit) {
   std::int64_t total = 0;
   for (const Choice& choice : circuit.legend.choices) {
-    const InputValue lowest = choice.cell(0).nearest(choice.origin);
-    const InputValue highest = choice.cell(choice.state_count() - 1).nearest(choice.origin);
-    total += change_cost(circuit.norm, std::max(choice.origin - lowest, highest - choice.origin));
+    const std::int64_t change =
+        std::max(-choice.change_to(0), choice.change_to(choice.state_count() - 1));
+    total += change_cost(circuit.norm, change);
   }
   return total;
 }
@@ -34,7 +35,7 @@ bool takes_budget_over(const Circuit& circuit, Sides sides) {
 // The variables are the choice's own, or those of its other side.
 void add_flips(const Choice& choice, const std::vector<Var>& variables, std::int64_t from,
                std::int64_t to, std::vector<Var>& out) {
-  if (choice.coding == Choice::Coding::Order) {
+  if (!choice.is_binary()) {
     const auto first = variables.begin();
     out.insert(out.end(), first + std::min(from, to), first + std::max(from, to));
     return;
@@ -52,7 +53,7 @@ void add_axis(Space& space, const Choice& choice) {
     space.home_values[number] = choice.holds(state, i) ? 1 : 0;
   }
   if (space.budget && choice.side == 1) {
-    invariant(space.axes.back().input == choice.input && space.axes.back().marks == choice.marks);
+    invariant(space.axes.back().input == choice.input && space.axes.back().coding == choice.coding);
     space.joined.back() = choice.variables;
     space.home.back() += state * choice.state_count();
     return;
@@ -72,13 +73,11 @@ std::int64_t Space::state_count(int axis) const {
 std::int64_t Space::cost(int axis, std::int64_t state) const {
   const Choice& choice = axes[axis];
   if (!budget || choice.input < 0) return 0;
-  if (!circuit->pairs) {
-    return change_cost(circuit->norm, choice.cell(state).nearest(choice.origin) - choice.origin);
-  }
+  if (!circuit->pairs) return change_cost(circuit->norm, choice.change_to(state));
   if (joined[axis].empty()) return 0;
-  const Interval second = choice.cell(state / choice.state_count());
-  const InputValue first = choice.cell(state % choice.state_count()).nearest(second.low);
-  return charge(circuit->norm, *budget, second.nearest(first) - first);
+  const std::int64_t cells = choice.state_count();
+  return charge(circuit->norm, *budget,
+                gap_between(choice.cell(state % cells), choice.cell(state / cells)));
 }
 
 void Space::add_differences(int axis, std::int64_t from, std::int64_t to,
@@ -110,13 +109,13 @@ std::vector<int> Space::movable_axes() const {
   return movable;
 }
 
-Finding Space::found(std::span<const Var> moved, const char* source) const {
-  Finding finding{.kind = Finding::Kind::Found, .source = source, .circuit = circuit};
+Assignment Space::assignment_at(std::span<const Var> moved) const {
+  Assignment assignment;
   for (Var var{1}; var.number < home_values.size(); ++var.number) {
-    finding.assignment.set(Lit(var) ^ (home_values[var.number] == 0));
+    assignment.set(Lit(var) ^ (home_values[var.number] == 0));
   }
-  for (const Var var : moved) finding.assignment.set(Lit(var) ^ (home_values[var.number] != 0));
-  return finding;
+  for (const Var var : moved) assignment.set(Lit(var) ^ (home_values[var.number] != 0));
+  return assignment;
 }
 
 std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit, Sides sides) {
@@ -131,7 +130,7 @@ std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit, 
   space->home_values = {1};
   for (const Choice& choice : circuit->legend.choices) add_axis(*space, choice);
   for (const Edge& edge : circuit->legend.edges) {
-    add_axis(*space, {0, -1, Choice::Coding::Order, {0, 1}, 0, {edge.variable}, {1}});
+    add_axis(*space, {0, -1, {0, 1}, 0, {edge.variable}, Thresholds{{1}}});
   }
   space->circuit = std::move(circuit);
   return space;
@@ -144,6 +143,7 @@ CostScale::CostScale(const Space& space) {
 }
 
 MovesByLevel moves_by_level(const Space& space, int axis, CostScale scale) {
+  throw_if_stopped();
   MovesByLevel moves;
   for (std::int32_t state = 0; state < space.state_count(axis); ++state) {
     const std::int64_t cost = space.cost(axis, state);
@@ -154,6 +154,7 @@ MovesByLevel moves_by_level(const Space& space, int axis, CostScale scale) {
 }
 
 PointsWithin with_axis(const PointsWithin& before, const MovesByLevel& moves) {
+  throw_if_stopped();
   PointsWithin after = before;
   for (const auto& [paid, states] : moves) {
     for (std::size_t level = paid; level < after.size(); ++level) {
@@ -177,4 +178,4 @@ double point_count(const Space& space) {
   return static_cast<double>(points.back());
 }
 
-}  // namespace bnn::search
+}  // namespace bnn

@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "lib/search/decider.hpp"
+#include "lib/circuit/circuit.hpp"
 
-namespace bnn::search {
+namespace bnn {
 
 // A point is told by the free variables in which it differs from home, the unchanged input.
 struct Space {
@@ -31,7 +31,7 @@ struct Space {
   std::int64_t cheapest_move(int axis) const;
   // The axes with a move that the budget affords, cheapest first.
   std::vector<int> movable_axes() const;
-  Finding found(std::span<const Var> moved, const char* source) const;
+  Assignment assignment_at(std::span<const Var> moved) const;
 };
 
 // Joining the sides of pairs lets the space take over their budget, which sweeps need. Local search
@@ -63,4 +63,4 @@ PointsWithin with_axis(const PointsWithin& before, const MovesByLevel& moves);
 // At least the number of points, and close to it. Any number past 10^30 stands for all others.
 double point_count(const Space& space);
 
-}  // namespace bnn::search
+}  // namespace bnn

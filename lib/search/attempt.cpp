@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/conclude.hpp"
 #include "lib/search/engines.hpp"
@@ -17,8 +18,8 @@ class External : public Decider {
   External(std::shared_ptr<const Circuit> circuit, const SolveOptions& options)
       : circuit_(std::move(circuit)), options_(options) {}
 
-  Finding advance(Effort /*effort*/, int /*threads*/, const Stop& stop) override {
-    Finding finding = options_.external_solver(*circuit_, stop);
+  Finding advance(Effort /*effort*/, int /*threads*/) override {
+    Finding finding = options_.external_solver(*circuit_);
     finding.circuit = circuit_;
     return finding;
   }
@@ -30,8 +31,8 @@ class External : public Decider {
 
 // Search alone would never end on a robust input. It gets time to visit each point of a small
 // region many times over, and otherwise the time limit or else a minute.
-Effort patience_for(const Space& space, const SolveOptions& options) {
-  const double most = options.time_limit ? 1e18 : 60e9;
+Effort patience_for(const Space& space) {
+  const double most = time_limit() ? 1e18 : 60e9;
   return static_cast<Effort>(std::min(most, 10'000 * point_count(space)));
 }
 
@@ -41,7 +42,7 @@ std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circu
   switch (options.engine) {
     case Engine::Search: {
       const std::shared_ptr<const Space> space = make_space(circuit, Sides::Apart);
-      return local_search(space, options.seed, patience_for(*space, options));
+      return local_search(space, options.seed, patience_for(*space));
     }
     case Engine::Enumerate:
       return enumerator(make_space(circuit));
@@ -62,11 +63,10 @@ Attempt::Attempt(Query query, const SolveOptions& options)
     : query_(std::move(query)), options_(options) {
   query_.minimize = false;
   query_.count = Count::No;
-  start(Readings::Some);
 }
 
-void Attempt::start(Readings readings) {
-  engine_.reset();
+void Attempt::start() {
+  const Readings readings = known_.candidate ? Readings::Every : Readings::Some;
   const auto compiled = [query = query_, readings,
                          edge_variables = options_.engine != Engine::Enumerate](bool budget_gates) {
     return std::make_shared<const Circuit>(compile(
@@ -78,8 +78,21 @@ void Attempt::start(Readings readings) {
       circuit_, [compiled] { return compiled(true); }, options_);
 }
 
-std::optional<Answer> Attempt::advance(Effort effort, const Stop& stop) {
-  Finding finding = engine_->advance(effort, options_.threads, stop);
+std::optional<Answer> Attempt::advance(Effort effort) {
+  std::optional<Answer> answer;
+  try {
+    throw_if_stopped();
+    if (!engine_) start();
+    answer = take(engine_->advance(effort, options_.threads));
+  } catch (const Stopped&) {
+    invariant(stopped());
+  }
+  // A stopped engine has skipped work, and must not go on under a later Control.
+  if (stopped()) engine_.reset();
+  return answer;
+}
+
+std::optional<Answer> Attempt::take(Finding finding) {
   const bool is_first = !known_.candidate;
   if (finding.kind == Finding::Kind::Open) {
     if (is_first) progress_ = std::max(progress_, finding.progress);
@@ -93,13 +106,13 @@ std::optional<Answer> Attempt::advance(Effort effort, const Stop& stop) {
     known_.reasons.push_back({Reason::Kind::Remark, finding.note});
   if (!is_first || !known_.candidate) return known_;
   progress_ = 0;
-  start(Readings::Every);
+  engine_.reset();
   return std::nullopt;
 }
 
-Reason stop_reason(const SolveOptions& options) {
-  return {options.interrupt != nullptr && *options.interrupt ? Reason::Kind::Interrupted
-                                                             : Reason::Kind::TimeLimit};
+Reason stop_reason() {
+  return {stop_cause() == StopCause::TimeLimit ? Reason::Kind::TimeLimit
+                                               : Reason::Kind::Interrupted};
 }
 
 }  // namespace bnn::search

@@ -16,7 +16,7 @@ class Attempt {
   Attempt(Query query, const SolveOptions& options);
 
   // Nothing while it is open. Unknown means that more effort would not help.
-  std::optional<Answer> advance(Effort effort, const Stop& stop);
+  std::optional<Answer> advance(Effort effort);
   // While it is open: at most an input that rounding may make a witness.
   const Answer& known() const { return known_; }
 
@@ -24,7 +24,8 @@ class Attempt {
   double progress() const { return progress_; }
 
  private:
-  void start(Readings readings);
+  void start();
+  std::optional<Answer> take(Finding finding);
 
   Query query_;
   const SolveOptions& options_;
@@ -38,7 +39,7 @@ class Attempt {
 inline constexpr Effort kFirstSlice = kMillisecond;
 inline Effort next_slice(Effort effort) { return std::min(2 * effort, 1024 * kMillisecond); }
 
-// Why `stop` holds.
-Reason stop_reason(const SolveOptions& options);
+// Why the thread was stopped.
+Reason stop_reason();
 
 }  // namespace bnn::search

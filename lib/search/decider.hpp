@@ -2,17 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 
+#include "lib/base/control.hpp"
 #include "lib/circuit/circuit.hpp"
 #include "lib/query/answer.hpp"
 
 namespace bnn::search {
-
-// True once work should end. Several threads may ask at once.
-using Stop = std::function<bool()>;
 
 // Work, in about a nanosecond of one core. It is counted and never timed, so that a run can be
 // repeated on any machine.
@@ -30,13 +27,19 @@ struct Finding {
   Assignment assignment;
   Evidence evidence = Evidence::Engine;
   double progress = 0;  // the fraction of the region that holds no witness
+
+  static Finding found(const char* source, std::shared_ptr<const Circuit> circuit,
+                       Assignment assignment) {
+    return {Kind::Found, source, "", std::move(circuit), std::move(assignment)};
+  }
 };
 
 class Decider {
  public:
   virtual ~Decider() = default;
-  // The finding does not depend on `threads`. After a stop or a decision, it is not called again.
-  virtual Finding advance(Effort effort, int threads, const Stop& stop) = 0;
+  // The finding does not depend on `threads`. After a stop it gives an open finding or throws
+  // Stopped; after that or a decision, it is not called again.
+  virtual Finding advance(Effort effort, int threads) = 0;
 };
 
 }  // namespace bnn::search

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <list>
 
+#include "lib/base/control.hpp"
 #include "lib/query/conclude.hpp"
 #include "lib/search/attempt.hpp"
 
@@ -29,14 +30,14 @@ std::int64_t middle(std::int64_t low, std::int64_t high) {
 
 class Minimizer {
  public:
-  Minimizer(const Query& query, const SolveOptions& options, const Stop& stop)
-      : query_(query), options_(options), stop_(stop), top_(largest_cost(query)), left_{0, top_} {}
+  Minimizer(const Query& query, const SolveOptions& options)
+      : query_(query), options_(options), top_(largest_cost(query)), left_{0, top_} {}
 
   Answer run() {
     constexpr Effort kLongestSlice = Effort{1} << 50;
-    for (Effort effort = kFirstSlice; left_.size() > 0 && !stop_();) {
+    for (Effort effort = kFirstSlice; left_.size() > 0 && !stopped();) {
       undecided_.reset();
-      for (auto budget = next_budget(); budget && !stop_(); budget = next_budget()) {
+      for (auto budget = next_budget(); budget && !stopped(); budget = next_budget()) {
         probe(*budget, effort);
       }
       effort = std::min(2 * effort, kLongestSlice);
@@ -72,7 +73,7 @@ class Minimizer {
   }
 
   void probe(std::int64_t budget, Effort effort) {
-    std::optional<Answer> answer = attempt_at(budget).advance(effort, stop_);
+    std::optional<Answer> answer = attempt_at(budget).advance(effort);
     if (!answer) {
       const Interval before = undecided_.value_or(Interval{budget, budget});
       undecided_ = {std::min(before.low, budget), std::max(before.high, budget)};
@@ -102,13 +103,12 @@ class Minimizer {
     Answer answer = best_;
     answer.lower_bound = lower_;
     answer.reasons = below_.reasons;
-    if (left_.size() > 0) answer.reasons.push_back(stop_reason(options_));
+    if (left_.size() > 0) answer.reasons.push_back(stop_reason());
     return answer;
   }
 
   const Query& query_;
   const SolveOptions& options_;
-  const Stop& stop_;
   std::int64_t top_;
   Interval left_;                      // the budgets that are still worth trying
   std::optional<Interval> undecided_;  // those that this round's effort does not settle
@@ -119,8 +119,8 @@ class Minimizer {
 
 }  // namespace
 
-Answer minimize(const Query& query, const SolveOptions& options, const Stop& stop) {
-  return Minimizer(query, options, stop).run();
+Answer minimize(const Query& query, const SolveOptions& options) {
+  return Minimizer(query, options).run();
 }
 
 }  // namespace bnn::search

@@ -5,6 +5,6 @@
 namespace bnn::search {
 
 // The nearest witness, or after a stop the best so far and a lower bound.
-Answer minimize(const Query& query, const SolveOptions& options, const Stop& stop);
+Answer minimize(const Query& query, const SolveOptions& options);
 
 }  // namespace bnn::search

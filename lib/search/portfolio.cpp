@@ -25,11 +25,11 @@ bool decides(const Finding& finding) {
 
 // An engine that may spend only so much.
 struct Member {
-  Finding advance(Effort effort, int threads, const Stop& stop) {
+  Finding advance(Effort effort, int threads) {
     effort = std::min(effort, allowance);
-    if (!engine || effort <= 0 || stop()) return {};
+    if (!engine || effort <= 0 || stopped()) return {};
     allowance -= effort;
-    Finding finding = engine->advance(effort, threads, stop);
+    Finding finding = engine->advance(effort, threads);
     if (finding.kind != Finding::Kind::GaveUp) return finding;
     *this = {};
     return {};
@@ -61,31 +61,31 @@ class Portfolio : public Decider {
     }
   }
 
-  Finding advance(Effort effort, int threads, const Stop& stop) override {
+  Finding advance(Effort effort, int threads) override {
     // Most witnesses fall to the first slices, before SAT could even load.
     constexpr Effort kHeadStart = 64 * kMillisecond;
     if (make_sat_ && std::min(effort, sat_.allowance) >= kHeadStart) {
       sat_.engine = std::exchange(make_sat_, nullptr)();
     }
-    if (!enumeration_.engine) return search_beside_sat(effort, threads, stop);
-    if (Finding finding = search_.advance(effort, threads, stop); decides(finding)) return finding;
-    Finding finding = enumeration_.advance(effort, threads, stop);
+    if (!enumeration_.engine) return search_beside_sat(effort, threads);
+    if (Finding finding = search_.advance(effort, threads); decides(finding)) return finding;
+    Finding finding = enumeration_.advance(effort, threads);
     if (decides(finding)) return finding;
-    Finding other = sat_.advance(effort / 4, threads, stop);
+    Finding other = sat_.advance(effort / 4, threads);
     return decides(other) ? other : finding;
   }
 
  private:
   // Where both find a witness, the search's counts, so threads do not change the answer.
-  Finding search_beside_sat(Effort effort, int threads, const Stop& stop) {
-    if (!sat_.engine) return search_.advance(effort, threads, stop);
+  Finding search_beside_sat(Effort effort, int threads) {
+    if (!sat_.engine) return search_.advance(effort, threads);
     std::array<Finding, 2> findings;
     std::atomic<bool> refuted = false;
-    const auto winner = first_success(2, threads, stop, [&](const Task& task) {
-      const Stop task_stop = [&] { return refuted || task.stop(); };
+    const auto winner = first_success(2, threads, [&](const Task& task) {
+      const Control control({.cancelled = [&] { return refuted.load(); }});
       Finding& finding = findings[task.index];
-      finding = task.index == 0 ? search_.advance(effort, std::max(threads - 1, 1), task_stop)
-                                : sat_.advance(effort, 1, task_stop);
+      finding = task.index == 0 ? search_.advance(effort, std::max(threads - 1, 1))
+                                : sat_.advance(effort, 1);
       if (finding.kind == Finding::Kind::Refuted) refuted = true;
       return decides(finding);
     });

@@ -12,6 +12,7 @@
 #include "formats/stream/digest.hpp"
 #include "formats/stream/input.hpp"
 #include "formats/stream/temporary.hpp"
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/saliency.hpp"
@@ -30,8 +31,8 @@ constexpr std::array kStatusNames = {"solved", "unknown", "timeout", "error", "w
 // On the processor clock, this many limits of wall time end a solver that only waits.
 constexpr double kWallAllowance = 20;
 
-void end_if_stopped(const RunLimits& limits) {
-  if (*limits.stop) fail("interrupted; finished work is kept");
+void end_if_stopped() {
+  if (stop_cause() == StopCause::Interrupt) fail("interrupted; finished work is kept");
 }
 
 Status status_of(const Query& query, const Answer& answer) {
@@ -44,11 +45,11 @@ Status status_of(const Query& query, const Answer& answer) {
 
 Attempt run_solver(const Contender& contender, const fs::path& formula, const Query& query,
                    const Legend& legend, const FormulaInfo& info, const RunLimits& limits) {
-  ProcessLimits process{limits.seconds, limits.mebibytes, [&] { return limits.stop->load(); }};
+  ProcessLimits process{limits.seconds, limits.mebibytes};
   if (limits.cpu_clock)
     process.cpu_seconds = std::exchange(process.seconds, kWallAllowance * limits.seconds);
   const auto [result, output, failure] = run_outside_solver(contender.command, formula, process);
-  end_if_stopped(limits);
+  end_if_stopped();
   Attempt attempt{.status = Status::Timeout,
                   .seconds = limits.cpu_clock ? result.cpu_seconds : result.wall_seconds,
                   .cpu_seconds = result.cpu_seconds};
@@ -86,24 +87,24 @@ Attempt run_engine(const Contender& contender, const Query& query, const RunLimi
   clockid_t own_clock{};
   pthread_getcpuclockid(pthread_self(), &own_clock);
   const Stopwatch processor(own_clock), watch(limits.cpu_clock ? own_clock : CLOCK_MONOTONIC);
-  std::atomic<bool> stop = false;
+  const Control control({});
   const std::jthread timer([&](const std::stop_token& done) {
     while (!done.stop_requested()) {
-      stop = *limits.stop || watch.seconds() >= limits.seconds;
+      if (watch.seconds() >= limits.seconds) control.stop(StopCause::TimeLimit);
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
   });
   Attempt attempt;
   try {
     attempt.answer = solve(query, {.engine = contender.engine,
-                                   .interrupt = &stop,
+
                                    .encoding = contender.engine_encoding,
                                    .salient_first = contender.salient_first});
     attempt.status = status_of(query, attempt.answer);
   } catch (const Error& error) {
     attempt = {Status::Error, {.reasons = {{.detail = error.what()}}}};
   }
-  end_if_stopped(limits);
+  end_if_stopped();
   attempt.seconds = watch.seconds();
   attempt.cpu_seconds = processor.seconds();
   if (attempt.seconds >= limits.seconds) attempt.status = Status::Timeout;
@@ -163,9 +164,10 @@ std::vector<Option> limit_options() {
 }
 
 RunLimits read_limits(const Arguments& arguments) {
+  catch_interrupts();
   return {arguments.number("time-limit", 0.001, 1e7).value_or(300),
           arguments.integer("memory-limit", 1, 1 << 30).value_or(0),
-          arguments.choice("clock", {"wall", "cpu"}) == 1U, &catch_interrupts()};
+          arguments.choice("clock", {"wall", "cpu"}) == 1U};
 }
 
 Attempt attempt_file(const Contender& contender, const fs::path& formula, const VariableMap& map,

@@ -29,7 +29,6 @@ struct RunLimits {
   double seconds = 0;
   std::int64_t mebibytes = 0;
   bool cpu_clock = false;  // times and the limit are processor time, not wall time
-  const std::atomic<bool>* stop = nullptr;
 };
 
 struct Attempt {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
 #include "tools/bnnbench/commands.hpp"
@@ -42,7 +43,8 @@ void generate_job(const GenerateJob& job, const Family& family, const InstanceOp
   const Circuit circuit = compile(query.loaded.query);
   Answer answer;
   if (options.answer_seconds > 0) {
-    answer = solve(query.loaded.query, {.threads = threads, .time_limit = options.answer_seconds});
+    const Control control({.seconds = options.answer_seconds});
+    answer = solve(query.loaded.query, {.threads = threads});
   }
   for (std::size_t i = 0; i < job.names.size(); ++i) {
     if (!is_made(job.names[i])) family.add(query, circuit, answer, job.variants[i], options);

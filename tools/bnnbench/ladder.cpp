@@ -8,6 +8,7 @@
 #include <set>
 
 #include "formats/stream/text.hpp"
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
 #include "tools/bnnbench/commands.hpp"
@@ -117,9 +118,8 @@ class Ladder {
 
   // Witnesses are found fast or hardly at all, so looking for one gets a tenth of the time.
   Answer answer_of(const BenchQuery& query, bool wants_witness) const {
-    return solve(query.loaded.query,
-                 {.time_limit = options_.answer_seconds / (wants_witness ? 10 : 1),
-                  .interrupt = limits_.stop});
+    const Control control({.seconds = options_.answer_seconds / (wants_witness ? 10 : 1)});
+    return solve(query.loaded.query);
   }
 
   // Narrows the window from `position` on, and leaves that on the rung that it took.
@@ -137,7 +137,7 @@ class Ladder {
   }
 
   Fit probe(const BenchQuery& query, Verdict wanted) {
-    if (*limits_.stop) fail("interrupted; 'bnnbench merge' lists the instances found so far");
+    if (stopped()) fail("interrupted; 'bnnbench merge' lists the instances found so far");
     const auto [known, is_new] = fits_.emplace(query_id(query.loaded), Fit::TooEasy);
     if (!is_new) return known->second;
     const Answer answer = answer_of(query, wanted == Verdict::Sat);

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "lib/base/error.hpp"
 #include "lib/base/parallel.hpp"
 #include "tools/common/progress.hpp"
 
@@ -12,14 +13,13 @@ void for_each_job(std::size_t count, int threads, const std::string& title,
   ProgressBar progress(title);
   std::mutex mutex;
   std::size_t done = 0;
-  search::first_success(
-      count, threads, [] { return false; },
-      [&](const search::Task& task) {
-        work(task.index);
-        const std::lock_guard lock(mutex);
-        progress.show(static_cast<double>(++done) / static_cast<double>(count));
-        return false;
-      });
+  first_success(count, threads, [&](const Task& task) {
+    work(task.index);
+    const std::lock_guard lock(mutex);
+    progress.show(static_cast<double>(++done) / static_cast<double>(count));
+    return false;
+  });
+  if (stopped()) fail("interrupted; finished work is kept");
 }
 
 }  // namespace bnn

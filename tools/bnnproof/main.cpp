@@ -5,8 +5,9 @@
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
 #include "formats/stream/input.hpp"
+#include "tools/common/interrupt.hpp"
 #include "tools/common/program.hpp"
-#include "tools/common/terminal_monitor.hpp"
+#include "tools/common/progress.hpp"
 #include "tools/common/threads.hpp"
 
 namespace bnn {
@@ -44,19 +45,20 @@ ExitCode run_pack(const Arguments& arguments) {
   OutputFile file(output);
   const Answer answer = read_solution(map, solution, !proof.empty());
   ProgressBar bar("checking the proof");
-  const std::string claim =
-      pack_archive(map, answer, {.proof_file = proof, .monitor = terminal_monitor(bar)}, file);
+  const Control control = bar.follow();
+  catch_interrupts();  // as errors, which remove the large temporary files
+  const std::string claim = pack_archive(map, answer, {.proof_file = proof}, file);
   bar.clear();
   file.commit();
   if (output != "-") write_file("-", "checked and packed: " + claim + "\n");
   return ExitCode::Success;
 }
 
-std::string check_bare_proof(const Arguments& arguments, CheckOptions options) {
+std::string check_bare_proof(const Arguments& arguments, const CheckOptions& options) {
   Scanner formula = Scanner::of_file(arguments.positional[0]);
   Scanner proof = Scanner::of_file(arguments.positional[1]);
   ProgressBar bar("checking the proof");
-  options.monitor.on_progress = [&](double done) { bar.show(done); };
+  const Control control = bar.follow();
   return check_proof(formula, proof, options);
 }
 
@@ -67,9 +69,9 @@ ExitCode run_check(const Arguments& arguments) {
   }
   InputFile file(arguments.positional[0]);
   ProgressBar bar("checking");
-  const SolveOptions afresh{.threads = read_threads(arguments),
-                            .time_limit = arguments.number("time-limit", 0, 1e9),
-                            .interrupt = &catch_interrupts()};
+  const Control control = bar.follow();
+  catch_interrupts();
+  const AfreshLimits afresh{read_threads(arguments), arguments.number("time-limit", 0, 1e9)};
   const bool established = check_archive(
       [&](std::span<char> buffer) { return file.read(buffer); },
       arguments.integer("max-mb", 1, 1'000'000'000).value_or(kDefaultArchiveMegabytes),
@@ -77,7 +79,7 @@ ExitCode run_check(const Arguments& arguments) {
         bar.clear();
         write_file("-", fmt::format("{:<9} {}\n", link, finding));
       },
-      terminal_monitor(bar), afresh);
+      afresh);
   return established ? ExitCode::Success : ExitCode::NotEstablished;
 }
 

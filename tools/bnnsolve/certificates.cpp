@@ -23,21 +23,15 @@ CertificatePaths certificate_paths(const Arguments& arguments) {
 
 void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answer,
              const SolveOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
   ProgressBar bar("proving");
-  const auto stop = [&] {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-    return (options.interrupt != nullptr && *options.interrupt) ||
-           (options.time_limit && spent.count() > *options.time_limit);
-  };
+  const Control control = bar.follow();
   const ProofOptions proving{
       .encoding = options.encoding,
       .style = arguments.has("text-proof") ? LratStyle::Text : LratStyle::Binary,
       .most_megabytes =
           arguments.integer("max-proof-mb", 1, 1'000'000'000).value_or(kDefaultProofMegabytes),
       .threads = options.threads,
-      .persistent = options.engine == Engine::Sat,
-      .monitor = {stop, [&](double fraction) { bar.show(fraction); }}};
+      .persistent = options.engine == Engine::Sat};
   try {
     const std::string remark =
         write_certificates(loaded, answer, certificate_paths(arguments), proving);
@@ -46,7 +40,7 @@ void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answ
         answer.evidence != Evidence::Witness)
       answer.evidence = Evidence::Proof;
     if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
-  } catch (const Error& error) {
+  } catch (const std::runtime_error& error) {
     fail("the verdict is {}, but it has no certificate: {}", name_of(answer.verdict), error.what());
   }
 }

@@ -11,7 +11,7 @@ OptionGroup certificate_options();
 
 CertificatePaths certificate_paths(const Arguments& arguments);
 
-// Writes the files that were asked for. The time limit counts from the call. An archive's proof is
+// Writes the files that were asked for.  An archive's proof is
 // checked, which becomes the answer's evidence.
 void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answer,
              const SolveOptions& options);

@@ -14,6 +14,7 @@
 #include "lib/base/parallel.hpp"
 #include "tools/bnnsolve/data_set_summary.hpp"
 #include "tools/bnnsolve/numbered_witnesses.hpp"
+#include "tools/bnnsolve/solve_options.hpp"
 #include "tools/common/progress.hpp"
 #include "tools/common/shard.hpp"
 
@@ -138,10 +139,11 @@ void solve_data_set(const Arguments& arguments, const QuerySet& queries, SolveOp
 
   const int side_by_side = std::clamp<std::size_t>(positions.size(), 1, options.threads);
   options.threads /= side_by_side;
-  const search::Stop stop = [&] { return options.interrupt != nullptr && *options.interrupt; };
+  const std::optional<double> seconds = read_time_limit(arguments);
   RowPrinter printer(positions.size());
-  search::first_success(positions.size(), side_by_side, stop, [&](const search::Task& task) {
+  first_success(positions.size(), side_by_side, [&](const Task& task) {
     const LoadedQuery loaded = queries.at(positions[task.index]);
+    const Control control({.seconds = seconds});
     const Answer answer = solve(loaded.query, options);
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));

@@ -19,12 +19,6 @@
 namespace bnn {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data_set) {
   const auto refuse = [&](const char* option, bool clashes, const char* reason) {
     if (arguments.has(option) && clashes) fail("{}: {}", arguments.place(option), reason);
@@ -108,7 +102,7 @@ ExitCode list_to_files(const Arguments& arguments, const LoadedQuery& loaded,
 ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveOptions options) {
   const Query& query = loaded.query;
   ProgressBar progress("solving");
-  options.on_progress = [&](double fraction) { progress.show(fraction); };
+  const Control control = progress.follow();
   options.on_bounds = [](std::int64_t lower, std::optional<std::int64_t> upper) {
     fmt::print(stderr, "bounds: {} <= cost{}\n", lower, upper ? fmt::format(" <= {}", *upper) : "");
   };
@@ -124,14 +118,12 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   std::optional<OutputFile> result_file;
   if (!result_path.empty()) result_file.emplace(result_path);
 
-  const Clock::time_point start = Clock::now();
   Answer answer = solve(query, options);
   progress.clear();
-  if (options.time_limit) *options.time_limit -= seconds_since(start);
   certify(arguments, loaded, answer, options);
   write_witness_files(query, answer, paths);
   if (result_file) {
-    const bool timed_out = options.time_limit && *options.time_limit <= 0;
+    const bool timed_out = stop_cause() == StopCause::TimeLimit;
     result_file->write(vnncomp_result(loaded, answer, timed_out));
     result_file->commit();
   }
@@ -154,18 +146,18 @@ OptionGroup answer_options() {
 }
 
 ExitCode run_solve(const Arguments& arguments) {
-  const Clock::time_point start = Clock::now();
+  const Control::Options limit{.seconds = read_time_limit(arguments)};
   const QuerySet queries(arguments);
   const LoadedQuery first = queries.at(0);
   const bool is_data_set = queries.size() > 1 || arguments.has("shard");
   refuse_clashes(arguments, first.query, is_data_set);
-  SolveOptions options = read_solve_options(arguments, first.query);
-  options.interrupt = &catch_interrupts();
+  const SolveOptions options = read_solve_options(arguments, first.query);
+  catch_interrupts();
   if (is_data_set) {
     solve_data_set(arguments, queries, options);
     return ExitCode::Success;
   }
-  if (options.time_limit) *options.time_limit -= seconds_since(start);
+  const Control control(limit);
   return solve_one(arguments, first, options);
 }
 

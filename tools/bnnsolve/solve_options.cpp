@@ -41,6 +41,15 @@ OptionGroup engine_options() {
        {"count-risk", "DELTA", "the chance that an estimate misses that error (0.05)"}}};
 }
 
+std::optional<double> read_time_limit(const Arguments& arguments) {
+  const std::optional<double> seconds = arguments.number("time-limit", 0, 1e9);
+  if (seconds == 0) {
+    fail("{}: found 0; give the seconds, or leave it out for no limit",
+         arguments.place("time-limit"));
+  }
+  return seconds;
+}
+
 SolveOptions read_solve_options(const Arguments& arguments, const Query& query) {
   SolveOptions options;
   options.engine = read_engine(arguments);
@@ -51,20 +60,16 @@ SolveOptions read_solve_options(const Arguments& arguments, const Query& query) 
 
   options.threads = read_threads(arguments);
   options.seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max()).value_or(0);
-  options.time_limit = arguments.number("time-limit", 0, 1e9);
-  if (options.time_limit == 0) {
-    fail("{}: found 0; give the seconds, or leave it out for no limit",
-         arguments.place("time-limit"));
-  }
+
   if (const auto name = arguments.text("encoding")) options.encoding = parse_encoding(*name);
   options.split_layer = static_cast<int>(arguments.integer("split", 0, 1000).value_or(1));
   options.salient_first = read_fraction(arguments, "salient-first");
   options.count_error = arguments.number("count-error", 1e-4, 0.99).value_or(options.count_error);
   options.count_risk = arguments.number("count-risk", 1e-12, 0.99).value_or(options.count_risk);
   if (const auto command = arguments.text("solver")) {
-    options.external_solver = [command = *command, encoding = options.encoding](
-                                  const Circuit& circuit, const search::Stop& stop) {
-      return run_external_solver(command, circuit, encoding, stop);
+    options.external_solver = [command = *command,
+                               encoding = options.encoding](const Circuit& circuit) {
+      return run_external_solver(command, circuit, encoding);
     };
   }
   return options;

@@ -3,7 +3,8 @@
 #include "formats/stream/temporary.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
-#include "tools/common/terminal_monitor.hpp"
+#include "tools/common/interrupt.hpp"
+#include "tools/common/progress.hpp"
 
 namespace bnn {
 
@@ -50,12 +51,13 @@ void check_claim(const VariableMap& map, const std::filesystem::path& proof, Ans
   const Circuit circuit =
       compile(decision_query(query, answer, cheaper), {.simplify = map.simplify});
   ProgressBar bar("checking the proof");
-  const CheckOptions options{.monitor = terminal_monitor(bar)};
+  const Control control = bar.follow();
+  catch_interrupts();  // as errors, which remove the large temporary files
   const TemporaryFolder folder;
   recompile_cnf(circuit, map, folder.path() / "formula.cnf");
   Scanner formula_text = Scanner::of_file(folder.path() / "formula.cnf");
   Scanner proof_text = Scanner::of_file(proof);
-  const std::string summary = check_proof(formula_text, proof_text, options);
+  const std::string summary = check_proof(formula_text, proof_text);
   answer = conclude(query, circuit.legend, {.evidence = Evidence::Proof, .refuted = true}, answer);
   answer.source += "; its proof was checked (" + summary + ")";
 }

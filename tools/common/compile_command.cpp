@@ -82,7 +82,7 @@ void compile_to_files(const Arguments& arguments) {
   if (!map_path.empty()) map_file.emplace(map_path);
 
   ProgressBar progress("writing the formula");
-  options.on_progress = [&](double fraction) { progress.show(fraction); };
+  const Control control = progress.follow();
   CompileOptions compiling{.simplify = map.simplify};
   if (arguments.has("every-reading")) compiling.readings = Readings::Every;
   Circuit circuit = compile(map.loaded.query, compiling);

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <atomic>
-
 namespace bnn {
 
-// From now on SIGINT and SIGTERM set the returned flag. A later repeat ends the process.
-std::atomic<bool>& catch_interrupts();
+// From now on SIGINT and SIGTERM stop every Control. A later repeat ends the process.
+void catch_interrupts();
 
 }  // namespace bnn

@@ -20,6 +20,7 @@
 
 #include "formats/stream/descriptor.hpp"
 #include "formats/stream/text.hpp"
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -163,7 +164,7 @@ ProcessResult run_command(const std::string& command, const ProcessLimits& limit
       if (result.wall_seconds >= std::min(limits.seconds, next_cpu_check))
         result.end = End::TimedOut;
       if (printed > limits.output_bytes) result.end = End::Flooded;
-      if (limits.stop()) result.end = End::Stopped;
+      if (stopped()) result.end = End::Stopped;
       if (result.end == End::Exited) return;
     }
     const auto [status, cpu_seconds] = session.end();

@@ -13,7 +13,6 @@ namespace bnn {
 struct ProcessLimits {
   double seconds = std::numeric_limits<double>::infinity();  // of wall time
   std::int64_t mebibytes = 0;                                // of address space; 0 for any
-  std::function<bool()> stop = [] { return false; };
   // Of all its processes together. It is not checked before as much wall time has passed.
   double cpu_seconds = std::numeric_limits<double>::infinity();
   std::int64_t output_bytes = 1 << 30;

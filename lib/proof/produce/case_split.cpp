@@ -1,9 +1,13 @@
 #include "lib/proof/produce/case_split.hpp"
 
+#include "lib/region/space.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
+
+#include "lib/base/control.hpp"
 
 namespace bnn::proof {
 namespace {
@@ -51,33 +55,11 @@ const Lemma* CaseSplit::ruled_out(const Cube& cube, int depth) const {
   return nullptr;
 }
 
-// Under a budget, by counting the assignments of each cost, one choice after another.
 std::optional<double> CaseSplit::count() const {
-  constexpr std::int64_t kMostWork = 3'000'000;
+  // Elsewhere the count is only an upper bound, which could be far off.
   if (circuit_.budget && circuit_.pairs) return std::nullopt;
-  std::map<std::int64_t, double> by_cost = {{0, std::pow(2.0, circuit_.legend.edges.size())}};
-  std::int64_t work = 0;
-  for (const Choice& choice : circuit_.legend.choices) {
-    if (!circuit_.budget) {
-      const auto bits = static_cast<double>(choice.variables.size());
-      by_cost[0] *= choice.coding == Choice::Coding::Order ? bits + 1 : std::pow(2.0, bits);
-      continue;
-    }
-    work += choice.state_count() * std::ssize(by_cost);
-    if (work > kMostWork) return std::nullopt;
-    std::map<std::int64_t, double> next;
-    for (std::int64_t state = 0; state < choice.state_count(); ++state) {
-      const std::int64_t change = choice.cell(state).nearest(choice.origin) - choice.origin;
-      for (const auto& [cost, ways] : by_cost) {
-        const auto total = combine_costs(circuit_.norm, cost, change_cost(circuit_.norm, change));
-        if (total <= circuit_.budget->limit) next[total] += ways;
-      }
-    }
-    by_cost = std::move(next);
-  }
-  double all = 0;
-  for (const auto& entry : by_cost) all += entry.second;
-  return all;
+  const auto space = make_space({std::shared_ptr<void>(), &circuit_});
+  return CostScale(*space).unit == 1 ? std::optional(point_count(*space)) : std::nullopt;
 }
 
 struct CaseSplit::Lister {
@@ -100,13 +82,12 @@ struct CaseSplit::Lister {
     const InputValue origin = choices.front()->origin;
     const Interval from = choices.size() == 2 ? cell_of(choices.front()) : Interval{origin, origin};
     const Interval to = cell_of(choices.back());
-    return change_cost(split.circuit_.norm,
-                       std::max({std::int64_t{0}, to.low - from.high, from.low - to.high}));
+    return change_cost(split.circuit_.norm, gap_between(from, to));
   }
 
   void visit(int depth, std::int64_t cost) {
     if (depth == std::ssize(split.variables_)) return cases.push_back(cube);
-    --visits_left;
+    if (--visits_left % 4096 == 0) throw_if_stopped();
     for (const bool negated : {true, false}) {
       const Lit lit = Lit(Var{depth}) ^ negated;
       cube.toggle(lit);
@@ -175,6 +156,7 @@ struct CaseSplit::Resolver {
   }
 
   Lemma resolvent(Lemma low, const Lemma& high, Lit pivot) {
+    throw_if_stopped();
     const std::vector<ClauseId> parents = {low.id, high.id};
     low.cube.toggle(~pivot);
     for (Var var; var < pivot.var(); ++var.number) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "lib/base/control.hpp"
+
 namespace bnn::proof {
 
 // Into codes_, sorted and with each literal once. Gives their hash.
@@ -30,6 +32,7 @@ void DratTrimmer::add_lemma(Literals lemma) { add(lemma, Step::Kind::Lemma, 0); 
 
 void DratTrimmer::add(Literals clause, Step::Kind kind, ClauseId id) {
   if (conflict_ != Propagator::kNone && kind == Step::Kind::Lemma) return;
+  throw_if_stopped();
   const std::uint64_t hash = read(clause);
   const Index index = new_entry(codes_);
   entries_[index].id = id;
@@ -225,14 +228,15 @@ void DratTrimmer::write(ClauseId last_id, LratSink& sink) {
   }
 }
 
-void DratTrimmer::finish(ClauseId last_id, LratSink& sink, const Monitor& monitor) {
+void DratTrimmer::finish(ClauseId last_id, LratSink& sink) {
   if (conflict_ == Propagator::kNone) reject("it ends before it reaches a conflict");
   by_hash_ = {};
   seen_.resize(solver_.code_count() / 2);
   derivations_.push_back({new_entry({})});
   use_with_units(conflict_, 0);
   for (std::size_t left = steps_.size(); left > 0; --left) {
-    if (left % 256 == 0) monitor.report(1 - static_cast<double>(left) / steps_.size());
+    if (left % 256 == 0) report_progress(1 - static_cast<double>(left) / steps_.size());
+    throw_if_stopped();
     undo(steps_[left - 1]);
   }
   write(last_id, sink);

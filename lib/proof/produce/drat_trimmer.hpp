@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "lib/base/control.hpp"
 #include "lib/proof/check/lrat_sink.hpp"
-#include "lib/proof/monitor.hpp"
 #include "lib/proof/produce/propagator.hpp"
 
 namespace bnn::proof {
@@ -22,7 +22,7 @@ class DratTrimmer {
   void erase(Literals clause);
 
   // Writes the refutation, with lemmas numbered above `last_id`. Fails if there is none.
-  void finish(ClauseId last_id, LratSink& sink, const Monitor& monitor = {});
+  void finish(ClauseId last_id, LratSink& sink);
 
  private:
   using Code = Propagator::Code;

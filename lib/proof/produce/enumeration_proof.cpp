@@ -8,6 +8,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "lib/base/control.hpp"
 #include "lib/proof/produce/stage_simulator.hpp"
 
 namespace bnn::proof {
@@ -41,6 +42,7 @@ void in_batches(const Stage& stage, std::span<const Cube> patterns, int threads,
       running.push_back(std::async(parallel ? std::launch::async : std::launch::deferred, simulate,
                                    batch + running.size()));
     }
+    throw_if_stopped();
     if (!take(running.front().get(), batch * kLanes)) return;
   }
 }
@@ -76,11 +78,10 @@ double bytes_per_pattern(const Stage& stage, std::span<const Cube> patterns, Cla
 }  // namespace
 
 EnumerationProof::EnumerationProof(const Circuit& circuit, const EncodedCircuit& formula,
-                                   double most_bytes, int threads, const Monitor& monitor)
+                                   double most_bytes, int threads)
     : circuit_(circuit),
       formula_(formula),
       threads_(threads),
-      monitor_(monitor),
       stages_(cut_into_stages(formula, circuit.variable_count)),
       split_(circuit, stages_.front()) {
   within_reach_ = plan(most_bytes);
@@ -127,7 +128,6 @@ std::vector<Cube> EnumerationProof::advance(std::size_t stage) {
   std::vector<Cube> distinct;
   CubeNumbers numbers;
   const auto take = [&](const std::vector<std::optional<Cube>>& outputs, std::size_t) {
-    monitor_.fail_if_stopped();
     for (const std::optional<Cube>& cube : outputs) {
       patterns.next.push_back(cube ? numbers.try_emplace(*cube, distinct.size()).first->second
                                    : -1);
@@ -161,7 +161,7 @@ std::optional<EnumerationProof::Lemmas> EnumerationProof::write_stage(std::size_
   bool refuted = false;
   const auto take = [&](const std::vector<StageSimulator::Explanation>& batch, std::size_t first) {
     const double share = static_cast<double>(first) / static_cast<double>(patterns.cubes.size());
-    monitor_.report(1 - std::lerp(bytes_before_[stage + 1], bytes_before_[stage], share) / bytes_);
+    report_progress(1 - std::lerp(bytes_before_[stage + 1], bytes_before_[stage], share) / bytes_);
     for (const StageSimulator::Explanation& explanation : batch) {
       const auto [entry, is_new] = numbers.try_emplace(explanation.inputs, lemmas.distinct.size());
       lemmas.of_pattern.push_back(entry->second);

@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "lib/proof/monitor.hpp"
+#include "lib/base/control.hpp"
 #include "lib/proof/produce/case_split.hpp"
 #include "lib/proof/produce/stages.hpp"
 
@@ -21,7 +21,7 @@ class EnumerationProof {
   // Plans the proof, as far as its binary form stays within `most_bytes`. Fails if the circuit has
   // a model. The arguments must outlive the object.
   EnumerationProof(const Circuit& circuit, const EncodedCircuit& formula, double most_bytes,
-                   int threads, const Monitor& monitor);
+                   int threads);
 
   bool within_reach() const { return within_reach_; }
   // Out of reach, it counts only what was seen of the proof.
@@ -56,7 +56,6 @@ class EnumerationProof {
   const Circuit& circuit_;
   const EncodedCircuit& formula_;
   int threads_;
-  const Monitor& monitor_;
   std::vector<Stage> stages_;
   CaseSplit split_;
   std::vector<Patterns> patterns_;    // by stage

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/base/control.hpp"
+
 namespace bnn::proof {
 namespace {
 
@@ -9,19 +11,14 @@ constexpr std::int64_t kMostProofClauses = 100'000'000;
 constexpr int kFree = -1;   // as the stage that defines a variable
 constexpr int kNever = -2;  // as the last stage that reads it
 
-class Collector : public ClauseSink {
- public:
-  Collector(EncodedCircuit& formula, std::int64_t definitions)
-      : formula_(formula), definitions_(definitions) {}
-
+struct Collector : ClauseSink {
   void add(std::span<const Lit> clause) override {
-    const ClauseId id = formula_.last_id() + 1;
-    (id <= definitions_ ? formula_.definitions : formula_.assertions).add(id, clause);
+    const ClauseId id = formula.last_id() + 1;
+    (id <= definitions ? formula.definitions : formula.assertions).add(id, clause);
   }
 
- private:
-  EncodedCircuit& formula_;
-  std::int64_t definitions_;
+  EncodedCircuit formula;
+  std::int64_t definitions = 0;
 };
 
 // Which clauses each stage has, and for which stages each variable lives.
@@ -99,11 +96,12 @@ ClauseList renumbered(const ClauseList& all, std::span<const std::size_t> chosen
 }  // namespace
 
 EncodedCircuit encode_for_proof(const Circuit& circuit, Encoding encoding) {
-  const FormulaSize size = measure(circuit, encoding, false, kMostProofClauses);
-  EncodedCircuit formula{size.variables};
-  Collector collector(formula, size.definitions);
-  encode(circuit, encoding, collector);
-  return formula;
+  Collector collector;
+  measure_and_encode(circuit, encoding, collector, kMostProofClauses, [&](const FormulaSize& size) {
+    collector.formula.variables = size.variables;
+    collector.definitions = size.definitions;
+  });
+  return std::move(collector.formula);
 }
 
 std::vector<Stage> cut_into_stages(const EncodedCircuit& formula, std::int32_t circuit_variables) {
@@ -113,6 +111,7 @@ std::vector<Stage> cut_into_stages(const EncodedCircuit& formula, std::int32_t c
   std::vector<Var> local(formula.variables + 1);
   std::vector<Stage> stages;
   for (const Schedule::Members& members : schedule.stages) {
+    throw_if_stopped();
     const int position = static_cast<int>(stages.size());
     Stage& stage = stages.emplace_back(Stage{live});
     live.insert(live.end(), members.defined.begin(), members.defined.end());

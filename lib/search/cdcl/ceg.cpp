@@ -5,12 +5,9 @@
 #include <algorithm>
 #include <set>
 
-extern "C" {
-#include <picosat/picosat.h>
-}
-
+#include "lib/base/control.hpp"
 #include "lib/base/random.hpp"
-#include "lib/sat/clause_feed.hpp"
+#include "lib/search/cdcl/load.hpp"
 #include "lib/search/engines.hpp"
 #include "lib/search/enumerate/sliced_circuit.hpp"
 
@@ -47,98 +44,69 @@ Halves cut_after(const Circuit& circuit, int layer) {
   return halves;
 }
 
-class Pico {
- public:
-  std::optional<Finding> load(const Circuit& circuit, Encoding encoding,
-                              std::span<const Var> inputs, const Stop& stop) {
-    picosat_set_plain(get(), 1);  // probing costs far more than it finds here, and ignores a stop
-    picosat_adjust(get(), circuit.variable_count);
-    for (const Var var : inputs) picosat_set_more_important_lit(get(), var.number);
-    return feed_clauses(circuit, encoding, stop, [&](int lit) { picosat_add(get(), lit); });
-  }
-
-  // A negative limit on the decisions is none.
-  int solve(std::span<const int> assumptions, int decisions, Stop stop) {
-    picosat_set_interrupt(get(), &stop,
-                          [](void* state) { return (*static_cast<Stop*>(state))() ? 1 : 0; });
-    for (const int lit : assumptions) picosat_assume(get(), lit);
-    return picosat_sat(get(), decisions);
-  }
-
-  void keep_failed(std::vector<int>& assumptions) {
-    std::erase_if(assumptions, [&](int lit) { return picosat_failed_assumption(get(), lit) == 0; });
-  }
-
-  void forbid(std::span<const int> lits) {
-    for (const int lit : lits) picosat_add(get(), -lit);
-    picosat_add(get(), 0);
-  }
-
-  void prefer(Lit lit) { picosat_set_default_phase_lit(get(), lit.dimacs(), 1); }
-  bool holds(Var var) { return picosat_deref(get(), var.number) > 0; }
-
- private:
-  PicoSAT* get() { return solver_.get(); }
-
-  std::unique_ptr<PicoSAT, decltype(&picosat_reset)> solver_{picosat_init(), picosat_reset};
-};
-
 class Ceg : public Decider {
  public:
   Ceg(std::shared_ptr<const Circuit> circuit, Encoding encoding, int split_layer,
       std::uint64_t seed)
       : circuit_(std::move(circuit)),
-        inputs_(free_variables(circuit_->legend)),
+        inputs_(circuit_->legend.free_variables()),
         encoding_(encoding),
         split_layer_(split_layer),
         random_(seed, 0) {}
 
-  Finding advance(Effort effort, int /*threads*/, const Stop& stop) override {
-    if (!loaded_) {
-      if (std::optional<Finding> ended = load(stop)) return *ended;
+  Finding advance(Effort effort, int /*threads*/) override {
+    if (!generator_) {
+      if (std::optional<Finding> ended = load()) return *ended;
     }
     const Effort per_round = 50'000 + 2'000 * weight_count(*circuit_);
-    for (credit_ += effort; credit_ > 0 && !stop(); credit_ -= per_round) {
+    for (credit_ += effort; credit_ > 0 && !stopped(); credit_ -= per_round) {
       // Left to its saved phases, the generator would never leave one corner of the region.
-      for (const Var var : inputs_) generator_.prefer(Lit(var) ^ random_.chance(0.5));
-      const int proposal = generator_.solve({}, -1, stop);
-      if (proposal == PICOSAT_UNSATISFIABLE) return {Finding::Kind::Refuted, "ceg"};
-      if (proposal != PICOSAT_SATISFIABLE) break;
-      std::vector<int> core;
-      for (const Var var : cut_) core.push_back((Lit(var) ^ !generator_.holds(var)).dimacs());
-      const int verdict = verifier_.solve(core, -1, stop);
-      if (verdict == PICOSAT_SATISFIABLE) {
-        return found_by_solver(circuit_, "ceg", [&](Var var) { return generator_.holds(var); });
-      }
-      if (verdict != PICOSAT_UNSATISFIABLE) break;
-      verifier_.keep_failed(core);
-      shrink(core, stop);
-      generator_.forbid(core);
+      for (const Var var : inputs_) generator_->set_phase(Lit(var) ^ random_.chance(0.5));
+      const sat::Status proposal = generator_->solve({}, sat::kNoLimit);
+      if (proposal == sat::Status::Unsat) return {Finding::Kind::Refuted, "ceg"};
+      if (proposal == sat::Status::Unknown) break;
+      std::vector<Lit> core;
+      for (const Var var : cut_) core.push_back(Lit(var) ^ !generator_->holds(Lit(var)));
+      const sat::Status verdict = verify(core, sat::kNoLimit);
+      if (verdict == sat::Status::Sat)
+        return Finding::found("ceg", circuit_, generator_->model(circuit_->legend));
+      if (verdict == sat::Status::Unknown) break;
+      shrink(core);
+      for (Lit& lit : core) lit = ~lit;
+      generator_->add(core);
     }
     return {.source = "ceg"};
   }
 
  private:
-  std::optional<Finding> load(const Stop& stop) {
-    loaded_ = true;
+  std::optional<Finding> load() {
     const Halves halves = cut_after(*circuit_, split_layer_);
     cut_.assign(halves.cut.begin(), halves.cut.end());
-    std::optional<Finding> ended = generator_.load(halves.generator, encoding_, inputs_, stop);
-    return ended ? ended : verifier_.load(halves.verifier, encoding_, cut_, stop);
+    generator_ = sat::picosat(circuit_->variable_count, inputs_);
+    verifier_ = sat::picosat(circuit_->variable_count, cut_);
+    const std::optional<Finding> refusal = load_clauses(*generator_, halves.generator, encoding_);
+    return refusal ? refusal : load_clauses(*verifier_, halves.verifier, encoding_);
+  }
+
+  // A refutation leaves only the assumptions that it used.
+  sat::Status verify(std::vector<Lit>& core, int decisions) {
+    const sat::Status status = verifier_->solve(core, decisions);
+    if (status == sat::Status::Unsat)
+      std::erase_if(core, [&](Lit lit) { return !verifier_->failed(lit); });
+    return status;
   }
 
   // Drops stretches of the core while the verifier still refutes it with little search. Each
   // failure halves the stretch, so the calls stay few, and while it gains nothing it pauses.
-  void shrink(std::vector<int>& core, const Stop& stop) {
+  void shrink(std::vector<Lit>& core) {
     constexpr int kDecisions = 64;
     if (--rounds_to_skip_ >= 0) return;
     const std::size_t before = core.size();
     std::size_t stretch = std::min(2 * last_drop_, core.size());
     last_drop_ = 1;
-    while (stretch > 0 && !stop()) {
-      std::vector<int> fewer(core.begin(), core.end() - static_cast<std::ptrdiff_t>(stretch));
-      if (verifier_.solve(fewer, kDecisions, stop) == PICOSAT_UNSATISFIABLE) {
-        verifier_.keep_failed(fewer);
+    while (stretch > 0 && !stopped()) {
+      std::vector<Lit> fewer(core.begin(), core.end() - static_cast<std::ptrdiff_t>(stretch));
+      if (verify(fewer, kDecisions) == sat::Status::Unsat) {
         core = std::move(fewer);
         last_drop_ = std::max(last_drop_, stretch);
         stretch = std::min(stretch, core.size());
@@ -157,8 +125,7 @@ class Ceg : public Decider {
   Encoding encoding_;
   int split_layer_;
   Random random_;
-  bool loaded_ = false;
-  Pico generator_, verifier_;
+  std::unique_ptr<sat::Solver> generator_, verifier_;
   std::vector<Var> cut_;
   std::size_t last_drop_ = 1;
   int pause_ = 0, rounds_to_skip_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
@@ -22,11 +23,9 @@ std::shared_ptr<const Space> space_of(const Query& query, Readings readings) {
 // Counts the models of one circuit, and adds that to what is known.
 class Counting {
  public:
-  Counting(const Query& query, Readings readings, const SolveOptions& options, const Stop& stop,
-           Answer known = {})
+  Counting(const Query& query, Readings readings, const SolveOptions& options, Answer known = {})
       : query_(query),
         options_(options),
-        stop_(stop),
         known_(std::move(known)),
         space_(space_of(query, readings)) {
     if (!counts_by_cells(query)) return;
@@ -45,16 +44,20 @@ class Counting {
     const double effort = exact_effort();
     if (options_.engine == Engine::Enumerate || effort <= kSecond) return exact();
     // The estimate comes first: it is quick, and stands in when the exact count is cut short.
-    const double reach = options_.time_limit ? 2 * *options_.time_limit * options_.threads : 600;
+    const double reach = time_limit() ? 2 * time_limit().value_or(0) * options_.threads : 600;
     const bool in_reach = effort <= reach * kSecond;
     Answer estimated = estimate(in_reach ? effort / 16 : patience());
     if (!in_reach || estimated.verdict == Verdict::Unsat) return estimated;
-    Answer counted = exact();
-    return !stop_() || !estimated.tally ? counted : estimated;
+    try {
+      Answer counted = exact();
+      return stopped() && estimated.tally ? estimated : counted;
+    } catch (const Stopped&) {
+      return estimated;
+    }
   }
 
  private:
-  double patience() const { return options_.time_limit ? 1e18 : 60 * kSecond; }
+  double patience() const { return time_limit() ? 1e18 : 60 * kSecond; }
 
   double exact_effort() const {
     constexpr double kWeighing = 200;
@@ -62,20 +65,17 @@ class Counting {
     return sweep_effort(*patterns_) + kWeighing * point_count(*patterns_);
   }
 
-  void show(double progress) const {
-    if (options_.on_progress) options_.on_progress(progress);
-  }
-
   Answer exact() const {
     const Space& space = patterns_ ? *patterns_ : *space_;
     const auto tally = patterns_ ? cell_tally(query_, space, options_.threads) : point_tally();
-    Sweep sweep(space, stop_);
-    for (Effort effort = 64 * kFirstSlice; !sweep.done() && !stop_(); effort = next_slice(effort)) {
-      sweep.advance(effort, options_.threads, stop_, [&](const Hits& hits) {
+    Sweep sweep(space);
+    for (Effort effort = 64 * kFirstSlice; !sweep.done() && !stopped();
+         effort = next_slice(effort)) {
+      sweep.advance(effort, options_.threads, [&](const Hits& hits) {
         tally->add(hits);
         return false;
       });
-      show(sweep.progress());
+      report_progress(sweep.progress());
     }
     const std::string total = tally->total();
     if (sweep.done()) return answer_with({total, total}, "enumerate");
@@ -85,16 +85,16 @@ class Counting {
 
   // Sampling cannot tell that there is no witness, so until one is known the engines look too.
   Answer estimate(double most_effort) const {
-    Estimator estimator(*space_, options_, stop_);
+    Estimator estimator(*space_, options_);
     std::optional<Attempt> attempt;
     if (options_.engine == Engine::Auto && !known_.tally) attempt.emplace(query_, options_);
-    for (Effort effort = kFirstSlice; most_effort > 0 && !stop_(); effort = next_slice(effort)) {
-      if (const std::optional<Tally> count = estimator.advance(effort, stop_))
+    for (Effort effort = kFirstSlice; most_effort > 0 && !stopped(); effort = next_slice(effort)) {
+      if (const std::optional<Tally> count = estimator.advance(effort))
         return answer_with(*count, "sampling");
-      show(estimator.progress());
+      report_progress(estimator.progress());
       most_effort -= static_cast<double>(effort);
-      if (!attempt || estimator.hits() > 0 || stop_()) continue;
-      const std::optional<Answer> decided = attempt->advance(effort, stop_);
+      if (!attempt || estimator.hits() > 0 || stopped()) continue;
+      const std::optional<Answer> decided = attempt->advance(effort);
       if (decided && decided->verdict == Verdict::Unsat)
         return answer_with({"0", "0"}, decided->source);
       if (decided) attempt.reset();
@@ -106,7 +106,7 @@ class Counting {
 
   Answer cut_short(const std::string& source, std::string remark) const {
     Answer answer = conclude(query_, {}, {source}, known_);
-    if (stop_()) answer.reasons.push_back(stop_reason(options_));
+    if (stopped()) answer.reasons.push_back(stop_reason());
     answer.reasons.push_back({Reason::Kind::Remark, std::move(remark)});
     return answer;
   }
@@ -118,7 +118,6 @@ class Counting {
 
   const Query& query_;
   const SolveOptions& options_;
-  const Stop& stop_;
   Answer known_;
   std::shared_ptr<const Space> space_;
   std::shared_ptr<const Space> patterns_;  // where weighing these is the cheaper way
@@ -126,24 +125,29 @@ class Counting {
 
 }  // namespace
 
-Answer count_witnesses(const Query& query, const SolveOptions& options, const Stop& stop) {
+Answer count_witnesses(const Query& query, const SolveOptions& options) {
   if (options.engine == Engine::Sat || options.engine == Engine::Ceg) {
     fail("the sat and ceg engines do not count; use auto, enumerate, or search for an estimate");
   }
-  Answer answer = Counting(query, Readings::Some, options, stop).run();
+  Answer answer = Counting(query, Readings::Some, options).run();
   if (!answer.has_reason(Reason::Kind::CountsDiffer)) return answer;
   // Bounds on the neurons are coarse: the engines may yet show that there is no witness, or one.
   Attempt attempt(query, options);
   std::optional<Answer> decided;
-  for (Effort effort = kFirstSlice; !decided && !stop(); effort = next_slice(effort))
-    decided = attempt.advance(effort, stop);
+  for (Effort effort = kFirstSlice; !decided && !stopped(); effort = next_slice(effort))
+    decided = attempt.advance(effort);
   if (decided && decided->verdict != Verdict::Sat) {
     if (decided->verdict == Verdict::Unknown) return answer;
     return conclude(query, {}, {.source = decided->source, .count = Tally{"0", "0"}},
                     {.tally = Tally{"0", "0", answer.tally->region_size}});
   }
   if (decided) answer.tally->low = "1";
-  return Counting(query, Readings::Every, options, stop, std::move(answer)).run();
+  try {
+    return Counting(query, Readings::Every, options, answer).run();
+  } catch (const Stopped&) {
+    answer.reasons.push_back(stop_reason());
+    return answer;
+  }
 }
 
 }  // namespace bnn::search

@@ -6,6 +6,6 @@ namespace bnn::search {
 
 // Exact under Engine::Enumerate, an estimate under Engine::Search, and under Engine::Auto exact
 // where enumeration reaches.
-Answer count_witnesses(const Query& query, const SolveOptions& options, const Stop& stop);
+Answer count_witnesses(const Query& query, const SolveOptions& options);
 
 }  // namespace bnn::search

@@ -26,17 +26,17 @@ std::string decimal_of(double log10_value) {
 
 }  // namespace
 
-Estimator::Estimator(const Space& space, const SolveOptions& options, const Stop& stop)
+Estimator::Estimator(const Space& space, const SolveOptions& options)
     : options_(options),
-      sweep_(space, stop),
+      sweep_(space),
       needed_(hits_needed(options.count_error, options.count_risk)) {
   sweep_.follow(sample_walk(space, options.seed, log10_size_));
 }
 
-std::optional<Tally> Estimator::advance(Effort effort, const Stop& stop) {
+std::optional<Tally> Estimator::advance(Effort effort) {
   std::mutex mutex;
   std::map<std::int64_t, Lanes> found;
-  sweep_.advance(effort, options_.threads, stop, [&](const Hits& hits) {
+  sweep_.advance(effort, options_.threads, [&](const Hits& hits) {
     const std::lock_guard lock(mutex);
     found[hits.chunk] = hits.lanes;
     return false;

@@ -11,10 +11,10 @@ namespace bnn::search {
 // Estimates the number of witnesses in a space, from uniform samples.
 class Estimator {
  public:
-  Estimator(const Space& space, const SolveOptions& options, const Stop& stop);
+  Estimator(const Space& space, const SolveOptions& options);
 
   // The estimate, once it has its guarantee.
-  std::optional<Tally> advance(Effort effort, const Stop& stop);
+  std::optional<Tally> advance(Effort effort);
   std::int64_t hits() const { return hits_; }
   std::int64_t samples() const { return sweep_.chunks() * kLanes; }
   double progress() const { return static_cast<double>(hits_) / needed_; }

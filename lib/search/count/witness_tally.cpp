@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 
+#include "lib/base/control.hpp"
 #include "lib/query/region.hpp"
 
 namespace bnn::search {
@@ -34,6 +35,7 @@ Cell cell_of(const Query& query, int input, Interval values) {
 }
 
 void multiply(Series& series, const Cell& cell) {
+  throw_if_stopped();
   for (std::int64_t cost = std::ssize(series) - 1; cost >= 0; --cost) {
     Big sum = 0;
     for (auto term = cell.begin(); term != cell.end() && term->first <= cost; ++term) {
@@ -77,7 +79,7 @@ class CellTally : public WitnessTally {
       homes[choice.input] = choice.cell(space.home[axis]);
       for (int i = 0; i < choice.variables.size(); ++i) {
         const int number = choice.variables[i].number;
-        const std::int64_t step = choice.coding == Choice::Coding::Binary ? choice.marks[i] : 1;
+        const std::int64_t step = choice.is_binary() ? choice.bit_weights()[i] : 1;
         axis_of_[number] = axis;
         step_of_[number] = space.home_values[number] != 0 ? -step : step;
       }

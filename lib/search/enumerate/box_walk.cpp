@@ -40,9 +40,9 @@ std::vector<int> axes_by_influence(const Space& space) {
   return order;
 }
 
-class CubeWalk : public Walk {
+class BoxWalk : public Walk {
  public:
-  CubeWalk(const Space& space, const SlicedCircuit& circuit)
+  BoxWalk(const Space& space, const SlicedCircuit& circuit)
       : space_(space), bounds_(space, circuit) {
     std::int64_t points = 1;
     for (const int axis : axes_by_influence(space)) {
@@ -141,8 +141,8 @@ class CubeWalk : public Walk {
 
 }  // namespace
 
-std::unique_ptr<Walk> cube_walk(const Space& space, const SlicedCircuit& circuit) {
-  return std::make_unique<CubeWalk>(space, circuit);
+std::unique_ptr<Walk> box_walk(const Space& space, const SlicedCircuit& circuit) {
+  return std::make_unique<BoxWalk>(space, circuit);
 }
 
 }  // namespace bnn::search

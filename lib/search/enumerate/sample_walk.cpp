@@ -14,8 +14,8 @@ namespace {
 
 // Whether state n is spelled as the binary digits of n.
 bool is_plain_binary(const Choice& choice) {
-  if (choice.coding == Choice::Coding::Order) return choice.marks.size() == 1;
-  return choice.marks.back() == std::int64_t{1} << (choice.marks.size() - 1);
+  if (!choice.is_binary()) return choice.variables.size() == 1;
+  return choice.bit_weights().back() == std::int64_t{1} << (choice.variables.size() - 1);
 }
 
 // Tosses a coin for each digit, 64 lanes at a time, and again in the lanes that land past the end.
@@ -47,7 +47,7 @@ class SampleWalk : public Walk {
     }
     for (const Choice& choice : space.axes) {
       log_size_ += std::log(static_cast<double>(choice.state_count()));
-      drawing_effort_ += is_plain_binary(choice) ? 400 * std::ssize(choice.marks) : 20 * kLanes;
+      drawing_effort_ += is_plain_binary(choice) ? 400 * std::ssize(choice.variables) : 20 * kLanes;
     }
   }
 
@@ -62,7 +62,7 @@ class SampleWalk : public Walk {
       if (space_.budget) {
         for (int lane = 0; lane < kLanes; ++lane) draw_from_ball(batch, lane, random, flips);
       } else {
-        draw_from_cube(batch, random, flips);
+        draw_from_box(batch, random, flips);
       }
       batch.size = kLanes;
       visitor({}, batch);
@@ -94,9 +94,9 @@ class SampleWalk : public Walk {
   // Most axes are alike, and a joined one can have 65,536 states.
   const MovesByLevel& moves_of(int axis) {
     const Choice& choice = space_.axes[axis];
-    const auto [entry, is_new] = kinds_.try_emplace(
-        {choice.range.low - choice.origin, choice.range.high - choice.origin,
-         space_.state_count(axis), choice.coding == Choice::Coding::Order ? axis : -1});
+    const auto [entry, is_new] =
+        kinds_.try_emplace({choice.range.low - choice.origin, choice.range.high - choice.origin,
+                            space_.state_count(axis), !choice.is_binary() ? axis : -1});
     if (is_new) entry->second = moves_by_level(space_, axis, scale_);
     return entry->second;
   }
@@ -107,7 +107,7 @@ class SampleWalk : public Walk {
     for (const Var var : flips) batch.flips_of(var).set(lane);
   }
 
-  void draw_from_cube(Batch& batch, Random& random, std::vector<Var>& flips) const {
+  void draw_from_box(Batch& batch, Random& random, std::vector<Var>& flips) const {
     for (int axis = 0; axis < space_.axis_count(); ++axis) {
       const Choice& choice = space_.axes[axis];
       if (is_plain_binary(choice)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "lib/base/control.hpp"
+
 namespace bnn::search {
 namespace {
 
@@ -14,27 +16,23 @@ std::size_t end_of_row(const Block& block, std::size_t gate) {
 
 }  // namespace
 
-SlicedCircuit::SlicedCircuit(const Circuit& circuit, const Stop& stop)
-    : requirements(circuit.requirements()) {
-  std::vector<int> stage_of(circuit.variable_count + 1, -1);
+SlicedCircuit::SlicedCircuit(const Circuit& circuit) : requirements(circuit.requirements()) {
+  std::vector<int> block_of(circuit.variable_count + 1, -1);
   for (const Block& block : circuit.blocks) {
-    if (block.weights && stop()) {
-      stages.clear();
-      return;
-    }
-    Stage stage{&block, static_cast<int>((block.inputs.size() + 63) / 64)};
-    stage.first_row = rows.size();
+    throw_if_stopped();
+    Layout layout{&block, static_cast<int>((block.inputs.size() + 63) / 64)};
+    layout.first_row = rows.size();
     for (std::size_t gate = 0; gate < block.gates.size(); gate = end_of_row(block, gate)) {
-      add_row(block, gate, end_of_row(block, gate), stage.words);
+      add_row(block, gate, end_of_row(block, gate), layout.words);
     }
-    stage.last_row = rows.size();
-    for (const Gate& gate : block.gates) stage_of[gate.out.number] = std::ssize(stages);
+    layout.last_row = rows.size();
+    for (const Gate& gate : block.gates) block_of[gate.out.number] = std::ssize(layouts);
     most_inputs = std::max(most_inputs, block.inputs.size());
-    stages.push_back(stage);
+    layouts.push_back(layout);
   }
   for (const Lit lit : requirements) {
-    if (const int stage = stage_of[lit.var().number]; stage >= 0) {
-      stages[stage].required.push_back(lit);
+    if (const int index = block_of[lit.var().number]; index >= 0) {
+      layouts[index].required.push_back(lit);
     }
   }
 }

@@ -26,17 +26,16 @@ struct SlicedCircuit {
     std::int64_t largest = 0;  // of the weights' sizes, with their common power of two taken out
     bool uniform = false;      // every input has a weight of size 1
   };
-  struct Stage {
+  struct Layout {
     const Block* block = nullptr;
     int words = 0;  // in each mask
     std::uint32_t first_row = 0, last_row = 0;
     std::vector<Lit> required;  // requirements that this block defines
   };
 
-  // Gives up, with no stages, once `stop` holds.
-  SlicedCircuit(const Circuit& circuit, const Stop& stop);
+  explicit SlicedCircuit(const Circuit& circuit);
 
-  std::vector<Stage> stages;
+  std::vector<Layout> layouts;
   std::vector<Row> rows;
   std::vector<Digit> digits;
   std::vector<Threshold> thresholds;

@@ -43,19 +43,19 @@ HWY_INLINE void publish(Signals& signals, Var var, bool negate) {
 }
 
 // Evaluates the blocks in turn. With `bounds_only`, a gate that bounds leave open just varies.
-class StageRunner {
+class BlockRunner {
  public:
-  StageRunner(Signals& signals, bool bounds_only)
+  BlockRunner(Signals& signals, bool bounds_only)
       : signals_(signals), circuit_(signals.circuit), bounds_only_(bounds_only) {}
 
-  void run(const SlicedCircuit::Stage& stage) {
-    words_ = stage.words;
-    varying_count_ = gather(stage.block->inputs);
+  void run(const SlicedCircuit::Layout& layout) {
+    words_ = layout.words;
+    varying_count_ = gather(layout.block->inputs);
     most_flips_ = varying_count_;
     constexpr int kWorthCounting = 4;
-    counted_ = !bounds_only_ && stage.last_row - stage.first_row >= kWorthCounting;
+    counted_ = !bounds_only_ && layout.last_row - layout.first_row >= kWorthCounting;
     if (counted_) count_flips();
-    for (auto row = stage.first_row; row < stage.last_row; ++row) run_row(circuit_.rows[row]);
+    for (auto row = layout.first_row; row < layout.last_row; ++row) run_row(circuit_.rows[row]);
   }
 
  private:
@@ -185,17 +185,17 @@ class StageRunner {
 };
 
 // False once a requirement fails in every lane.
-bool run_stages(Signals& signals, bool bounds_only) {
+bool run_blocks(Signals& signals, bool bounds_only) {
   const auto none_fails = [&](const std::vector<Lit>& lits) {
     return std::none_of(lits.begin(), lits.end(), [&](Lit lit) {
       const int number = lit.var().number;
       return signals.slots[number] == nullptr && (signals.usual[number] != 0) == lit.negated();
     });
   };
-  StageRunner runner(signals, bounds_only);
-  for (const SlicedCircuit::Stage& stage : signals.circuit.stages) {
-    runner.run(stage);
-    if (!none_fails(stage.required)) return false;
+  BlockRunner runner(signals, bounds_only);
+  for (const SlicedCircuit::Layout& layout : signals.circuit.layouts) {
+    runner.run(layout);
+    if (!none_fails(layout.required)) return false;
   }
   return none_fails(signals.circuit.requirements);
 }
@@ -205,7 +205,7 @@ bool run_batch(Signals& signals, const Batch& batch) {
     *signals.free_slot = batch.flips[i];
     publish(signals, batch.variables[i], signals.usual[batch.variables[i].number] != 0);
   }
-  return run_stages(signals, false);
+  return run_blocks(signals, false);
 }
 
 }  // namespace bnn::search::HWY_NAMESPACE
@@ -214,7 +214,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bnn::search {
 
-HWY_EXPORT(run_stages);
+HWY_EXPORT(run_blocks);
 HWY_EXPORT(run_batch);
 
 SlicedEvaluator::SlicedEvaluator(const Space& space, const SlicedCircuit& circuit)
@@ -252,7 +252,7 @@ Lanes SlicedEvaluator::witnesses(std::span<const Var> moved, const Batch& batch)
 bool SlicedEvaluator::may_hold(std::span<const Var> moved, std::span<const Var> open) {
   start(moved);
   for (const Var var : open) signals_.slots[var.number] = signals_.free_slot;
-  return HWY_DYNAMIC_DISPATCH(run_stages)(signals_, true);
+  return HWY_DYNAMIC_DISPATCH(run_blocks)(signals_, true);
 }
 
 }  // namespace bnn::search

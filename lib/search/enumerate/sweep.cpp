@@ -6,13 +6,13 @@
 
 namespace bnn::search {
 
-Sweep::Sweep(const Space& space, const Stop& stop)
-    : space_(space), circuit_(*space.circuit, stop), batch_effort_(batch_effort(*space.circuit)) {}
+Sweep::Sweep(const Space& space)
+    : space_(space), circuit_(*space.circuit), batch_effort_(batch_effort(*space.circuit)) {}
 
-std::vector<Chunk> Sweep::next_round(const Stop& stop) {
+std::vector<Chunk> Sweep::next_round() {
   constexpr std::size_t kMostChunks = 1024;
   std::vector<Chunk> round;
-  while (credit_ > 0 && round.size() < kMostChunks && !stop()) {
+  while (credit_ > 0 && round.size() < kMostChunks && !stopped()) {
     std::optional<Chunk> chunk = walk_->next();
     exhausted_ = !chunk;
     if (exhausted_) break;
@@ -22,14 +22,15 @@ std::vector<Chunk> Sweep::next_round(const Stop& stop) {
   return round;
 }
 
-std::optional<std::int64_t> Sweep::advance(Effort effort, int threads, const Stop& stop,
+std::optional<std::int64_t> Sweep::advance(Effort effort, int threads,
                                            const std::function<bool(const Hits&)>& take) {
-  if (stop()) return std::nullopt;
-  if (!walk_) walk_ = space_.budget ? ball_walk(space_) : cube_walk(space_, circuit_);
+  if (cut_short_ || stopped()) return std::nullopt;
+  if (!walk_) walk_ = space_.budget ? ball_walk(space_) : box_walk(space_, circuit_);
   if (evaluators_.size() < threads) evaluators_.resize(threads);
   for (credit_ += effort; credit_ > 0 && !done_;) {
-    const std::vector<Chunk> round = next_round(stop);
-    const auto taken = first_success(round.size(), threads, stop, [&](const Task& task) {
+    cut_short_ = true;
+    const std::vector<Chunk> round = next_round();
+    const auto taken = first_success(round.size(), threads, [&](const Task& task) {
       if (!round[task.index].visit) return false;
       std::unique_ptr<SlicedEvaluator>& evaluator = evaluators_[task.worker];
       if (!evaluator) evaluator = std::make_unique<SlicedEvaluator>(space_, circuit_);
@@ -38,12 +39,13 @@ std::optional<std::int64_t> Sweep::advance(Effort effort, int threads, const Sto
       round[task.index].visit([&](std::span<const Var> moved, const Batch& batch) {
         const Lanes lanes = evaluator->witnesses(moved, batch);
         enough = lanes.first() && take({chunk, task.worker, moved, batch, lanes});
-        return enough || task.stop();
+        return enough || stopped();
       });
       return enough;
     });
     if (taken) return chunks_ + static_cast<std::int64_t>(*taken);
-    if (stop()) break;
+    if (stopped()) break;
+    cut_short_ = false;
     for (const Chunk& chunk : round) progress_ += chunk.share;
     chunks_ += std::ssize(round);
     done_ = exhausted_;

@@ -22,14 +22,13 @@ struct Hits {
 // Evaluates the batches of a walk on several threads.
 class Sweep {
  public:
-  // After a stop, the sweep visits nothing.
-  Sweep(const Space& space, const Stop& stop);
+  explicit Sweep(const Space& space);
 
   // Unless this is called first, the sweep visits each point once.
   void follow(std::unique_ptr<Walk> walk) { walk_ = std::move(walk); }
 
   // Goes on until the effort is spent, or `take` returns true: then it gives the first such chunk.
-  std::optional<std::int64_t> advance(Effort effort, int threads, const Stop& stop,
+  std::optional<std::int64_t> advance(Effort effort, int threads,
                                       const std::function<bool(const Hits&)>& take);
   bool done() const { return done_; }
   // Of the rounds that ran to their end.
@@ -37,7 +36,7 @@ class Sweep {
   std::int64_t chunks() const { return chunks_; }
 
  private:
-  std::vector<Chunk> next_round(const Stop& stop);
+  std::vector<Chunk> next_round();
 
   const Space& space_;
   SlicedCircuit circuit_;
@@ -48,6 +47,7 @@ class Sweep {
   std::int64_t chunks_ = 0;
   double progress_ = 0;
   bool exhausted_ = false;
+  bool cut_short_ = false;  // a stop has cost it a round, so it can never be done
   bool done_ = false;
 };
 

@@ -32,7 +32,7 @@ class Walk {
 };
 
 // Every point of a space without a budget, except those that bounds rule out.
-std::unique_ptr<Walk> cube_walk(const Space& space, const SlicedCircuit& circuit);
+std::unique_ptr<Walk> box_walk(const Space& space, const SlicedCircuit& circuit);
 
 // Every point within the budget, starting with those that move only the cheapest axes.
 std::unique_ptr<Walk> ball_walk(const Space& space);

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "lib/base/control.hpp"
+
 namespace bnn::search {
 
 Neighbourhood::Neighbourhood(const Space& space)
@@ -67,29 +69,29 @@ void Neighbourhood::scatter(Cursor& cursor, Random& random) const {
 
 bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort, double warmth) {
   constexpr int kStepsPerLook = 32;
-  const auto spent = [&] { return run.cursor.tracker().effort() + run.deficit.effort(); };
+  const auto spent = [&] { return run.cursor.tracker().effort() + run.loss.effort(); };
   const Effort start = spent();
-  float deficit = run.deficit.measure(run.cursor.tracker());
+  float loss = run.loss.measure(run.cursor.tracker());
   double mean_rise = 0;
   std::int64_t rises = 0;
-  while (deficit > 0 && spent() - start < effort && !run.stop()) {
+  while (loss > 0 && spent() - start < effort && !stopped()) {
     const double cooling = 1 - 0.6 * static_cast<double>(spent() - start) / effort;
-    for (int step = 0; step < kStepsPerLook && deficit > 0; ++step) {
+    for (int step = 0; step < kStepsPerLook && loss > 0; ++step) {
       neighbourhood.step(run.cursor, run.random);
-      const float next = run.deficit.measure(run.cursor.tracker());
-      const float rise = next - deficit;
-      if (rise > 0 && next < Deficit::kBroken) {
+      const float next = run.loss.measure(run.cursor.tracker());
+      const float rise = next - loss;
+      if (rise > 0 && next < Loss::kBroken) {
         constexpr std::int64_t kMemory = 256;
         mean_rise += (rise - mean_rise) / static_cast<double>(std::min(++rises, kMemory));
       }
       if (rise > 0 && rise > -warmth * cooling * mean_rise * std::log(1 - run.random.fraction())) {
         run.cursor.undo();
       } else {
-        deficit = next;
+        loss = next;
       }
     }
   }
-  return deficit == 0;
+  return loss == 0;
 }
 
 }  // namespace bnn::search

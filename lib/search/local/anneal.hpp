@@ -8,9 +8,8 @@ namespace bnn::search {
 // One try at finding a witness.
 struct Run {
   Cursor cursor;
-  Deficit deficit;
+  Loss loss;
   Random random;
-  const Stop& stop;
 };
 
 // Random moves of the cursor that keep to the budget. All threads share one.
@@ -31,7 +30,7 @@ class Neighbourhood {
   std::vector<int> partners_;  // for each axis, the other side of its pair, or -1
 };
 
-// Simulated annealing on the deficit, from the cursor. True when it ends on a witness. `warmth` is
+// Simulated annealing on the loss, from the cursor. True when it ends on a witness. `warmth` is
 // the first temperature, as a fraction of a typical step uphill.
 bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort, double warmth);
 

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "lib/base/control.hpp"
+
 namespace bnn::search {
 namespace {
 
@@ -88,7 +90,7 @@ class Descent {
     }
     for (float& chance : chances) chance = std::clamp(chance, 0.0F, 1.0F);
     surrogate_.forward(run_.cursor.tracker(), chances, blur);
-    const auto gradient = surrogate_.gradient(run_.deficit.wishes(run_.cursor.tracker()));
+    const auto gradient = surrogate_.gradient(run_.loss.wishes(run_.cursor.tracker()));
     constexpr float kMomentum = 0.5F;
     for (int entry = 0; entry < gains_.size(); ++entry) {
       gains_[entry] *= kMomentum;
@@ -112,8 +114,8 @@ Candidates::Candidates(const Space& space) {
   for (int axis = 0; axis < space.axis_count(); ++axis) {
     const std::int64_t home = space.home[axis];
     // A raw value gains in proportion to its change. Where that is free, only the ends can be best.
-    const bool ends_only = space.axes[axis].coding == Choice::Coding::Binary &&
-                           (!space.budget || space.circuit->norm == Norm::Zero);
+    const bool ends_only =
+        space.axes[axis].is_binary() && (!space.budget || space.circuit->norm == Norm::Zero);
     for (const int direction : {-1, 1}) {
       const std::int64_t room = direction < 0 ? home : space.state_count(axis) - 1 - home;
       for (std::int64_t length = room; length > 0; length = ends_only ? 0 : length * 2 / 3) {
@@ -130,15 +132,18 @@ Candidates::Candidates(const Space& space) {
 
 bool descend(Run& run, const SurrogateTables& tables, const Candidates& candidates, int steps) {
   Descent descent(run, tables, candidates);
-  float least = run.deficit.measure(run.cursor.tracker());
+  float least = run.loss.measure(run.cursor.tracker());
   std::vector<std::int64_t> best = run.cursor.states();
-  for (int step = 0; step < steps && least > 0 && !run.stop(); ++step) {
-    // Steps start long and blurred, and end short and sharp.
+  for (int step = 0; step < steps && least > 0 && !stopped(); ++step) {
+    // Steps start long and blurred, and end short and sharp. The rate is Frank and Wolfe's 2 / k,
+    // with a floor so that the point keeps moving; a blur is a signal's variance.
+    constexpr float kLeastRate = 0.2F, kLastBlur = 0.002F, kEarlyBlur = 0.015F;
     const float left = 1 - static_cast<float>(step) / static_cast<float>(steps);
-    descent.step(std::max(0.2F, 2 / static_cast<float>(step + 4)), 0.002F + 0.015F * left);
-    const float deficit = run.deficit.measure(run.cursor.tracker());
-    if (deficit >= least) continue;
-    least = deficit;
+    descent.step(std::max(kLeastRate, 2 / static_cast<float>(step + 4)),
+                 kLastBlur + kEarlyBlur * left);
+    const float loss = run.loss.measure(run.cursor.tracker());
+    if (loss >= least) continue;
+    least = loss;
     best = run.cursor.states();
   }
   for (int axis = 0; axis < best.size(); ++axis) run.cursor.put(axis, best[axis]);

@@ -14,6 +14,13 @@ namespace {
 // Runs start in groups, on credit if need be, so that long ones too keep several cores busy.
 constexpr int kRunsAtOnce = 4;
 
+// Each run draws its first temperature. A descent ends near a witness, so it is kept cooler.
+struct Warmth {
+  double least, spread;
+  double at(double share) const { return least + spread * share; }
+};
+constexpr Warmth kWarmthAlone{0.05, 0.5}, kWarmthAfterDescent{0.02, 0.15};
+
 // 1, 1, 2, 1, 1, 2, 4, ...
 std::int64_t luby(std::uint64_t index) {
   for (++index; !std::has_single_bit(index + 1);) index -= std::bit_floor(index) - 1;
@@ -35,14 +42,14 @@ class Runner {
     return 2 * steps_of(number) * tables_.pass_effort;
   }
 
-  std::optional<std::vector<Var>> run(std::uint64_t number, const Stop& stop) const {
-    Run run{home_, Deficit(wiring_), Random(seed_, number), stop};
-    if (run.deficit.measure(run.cursor.tracker()) == 0) return run.cursor.moved();
+  std::optional<std::vector<Var>> run(std::uint64_t number) const {
+    Run run{home_, Loss(wiring_), Random(seed_, number)};
+    if (run.loss.measure(run.cursor.tracker()) == 0) return run.cursor.moved();
     if (neighbourhood_.empty()) return std::nullopt;
     if (number >= 2 && run.random.chance(0.75)) neighbourhood_.scatter(run.cursor, run.random);
-    const std::vector<Lit> aims = run.deficit.alternatives(run.cursor.tracker());
+    const std::vector<Lit> aims = run.loss.alternatives(run.cursor.tracker());
     if (number >= 1 && run.random.chance(0.9)) {
-      run.deficit.aim_at(aims[run.random.early(1 + run.random.below(std::ssize(aims)))]);
+      run.loss.aim_at(aims[run.random.early(1 + run.random.below(std::ssize(aims)))]);
     }
     return reaches_witness(run, number) ? std::optional(run.cursor.moved()) : std::nullopt;
   }
@@ -58,10 +65,10 @@ class Runner {
     // Gradients do not see that the two points of a pair must stay together. Some other runs do
     // without them too, in case they mislead.
     if (wiring_.circuit.pairs || number % kRunsAtOnce == kRunsAtOnce - 1) {
-      return anneal(run, neighbourhood_, effort_of(number), 0.05 + 0.5 * draw * draw);
+      return anneal(run, neighbourhood_, effort_of(number), kWarmthAlone.at(draw * draw));
     }
     return descend(run, tables_, candidates_, steps_of(number)) ||
-           anneal(run, neighbourhood_, effort_of(number) / 2, 0.02 + 0.15 * draw * draw);
+           anneal(run, neighbourhood_, effort_of(number) / 2, kWarmthAfterDescent.at(draw * draw));
   }
 
   Wiring wiring_;
@@ -77,7 +84,7 @@ class LocalSearch : public Decider {
   LocalSearch(std::shared_ptr<const Space> space, std::uint64_t seed, Effort patience)
       : space_(std::move(space)), seed_(seed), patience_(patience) {}
 
-  Finding advance(Effort effort, int threads, const Stop& stop) override {
+  Finding advance(Effort effort, int threads) override {
     if (!runner_) runner_.emplace(*space_, seed_);
     const std::uint64_t first = runs_;
     for (credit_ += effort; credit_ > 0 || runs_ % kRunsAtOnce != 0; ++runs_) {
@@ -85,12 +92,14 @@ class LocalSearch : public Decider {
       patience_ -= runner_->effort_of(runs_);
     }
     std::vector<std::optional<std::vector<Var>>> results(runs_ - first);
-    const auto winner = first_success(results.size(), threads, stop, [&](const Task& task) {
-      results[task.index] = runner_->run(first + task.index, task.stop);
+    const auto winner = first_success(results.size(), threads, [&](const Task& task) {
+      results[task.index] = runner_->run(first + task.index);
       return results[task.index].has_value();
     });
-    if (winner) return space_->found(results[*winner].value(), "search");
-    if (patience_ > 0 || stop()) return {.source = "search"};
+    if (winner)
+      return Finding::found("search", space_->circuit,
+                            space_->assignment_at(results[*winner].value()));
+    if (patience_ > 0 || stopped()) return {.source = "search"};
     return {.kind = Finding::Kind::GaveUp,
             .source = "search",
             .note = "local search found no witness, and cannot show that there is none"};

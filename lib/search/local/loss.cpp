@@ -1,6 +1,6 @@
-// A sum that falls short of its threshold has the gap as its deficit, measured against the length
+// A sum that falls short of its threshold has the gap as its loss, measured against the length
 // of its weights. A gate that needs k more of its inputs (AND, OR, "enough images") has the sum of
-// their k smallest deficits. For robustness that is the lead over the second class, and the same
+// their k smallest losses. For robustness that is the lead over the second class, and the same
 // rule serves every other property.
 #include "lib/search/local/loss.hpp"
 
@@ -10,7 +10,7 @@
 
 namespace bnn::search {
 
-Deficit::Deficit(const Wiring& wiring)
+Loss::Loss(const Wiring& wiring)
     : wiring_(wiring),
       constraints_(wiring.circuit.requirements()),
       aim_(wiring.circuit.goal),
@@ -18,7 +18,7 @@ Deficit::Deficit(const Wiring& wiring)
   std::erase(constraints_, aim_);
 }
 
-float Deficit::worth_of(Var var) {
+float Loss::worth_of(Var var) {
   float& worth = memos_[var.number].worth;
   if (worth != 0) return worth;
   const Wiring::Place place = wiring_.places[var.number];
@@ -34,7 +34,7 @@ float Deficit::worth_of(Var var) {
   return worth = counts ? -1 : static_cast<float>(1 / std::sqrt(std::max(squares, 1.0)));
 }
 
-std::int64_t Deficit::missing(const Tracker& tracker, Lit lit) const {
+std::int64_t Loss::missing(const Tracker& tracker, Lit lit) const {
   const Wiring::Place place = wiring_.places[lit.var().number];
   if (place.block < 0) return 1;
   const Gate& gate = wiring_.circuit.blocks[place.block].gates[place.gate];
@@ -44,14 +44,14 @@ std::int64_t Deficit::missing(const Tracker& tracker, Lit lit) const {
 
 // Leaves on the stack the inputs that are easiest to turn, as many as the gate lacks. Gives where
 // they start.
-std::size_t Deficit::push_cheapest_inputs(const Tracker& tracker, Lit lit) {
+std::size_t Loss::push_cheapest_inputs(const Tracker& tracker, Lit lit) {
   const std::size_t start = stack_.size();
   const Block& block = wiring_.circuit.blocks[wiring_.places[lit.var().number].block];
   for (const BlockInput& input : block.inputs) {
     const Lit wanted = input.lit ^ lit.negated();
     if (tracker.holds(wanted)) continue;
-    const float deficit = of(tracker, wanted);
-    stack_.emplace_back(deficit, wanted);
+    const float loss = of(tracker, wanted);
+    stack_.emplace_back(loss, wanted);
   }
   effort_ += std::ssize(block.inputs) + 4 * static_cast<Effort>(stack_.size() - start);
   const std::size_t end = start + missing(tracker, lit);
@@ -64,11 +64,11 @@ std::size_t Deficit::push_cheapest_inputs(const Tracker& tracker, Lit lit) {
   return start;
 }
 
-float Deficit::of(const Tracker& tracker, Lit lit) {
+float Loss::of(const Tracker& tracker, Lit lit) {
   const float worth = worth_of(lit.var());
   if (worth > 0) return worth * static_cast<float>(missing(tracker, lit));
   Memo& memo = memos_[lit.var().number];
-  if (memo.stamp == stamp_) return memo.deficit;
+  if (memo.stamp == stamp_) return memo.loss;
   constexpr int kDeepest = 256;  // a budget can be a chain of gates as long as the range
   if (depth_ == kDeepest) return 1;
   ++depth_;
@@ -78,10 +78,10 @@ float Deficit::of(const Tracker& tracker, Lit lit) {
   for (std::size_t i = start; i < stack_.size(); ++i) total += stack_[i].first;
   stack_.resize(start);
   memo.stamp = stamp_;
-  return memo.deficit = total;
+  return memo.loss = total;
 }
 
-float Deficit::measure(const Tracker& tracker) {
+float Loss::measure(const Tracker& tracker) {
   ++stamp_;
   float total = tracker.holds(wiring_.circuit.goal) ? 0 : of(tracker, aim_);
   for (const Lit constraint : constraints_) {
@@ -91,7 +91,7 @@ float Deficit::measure(const Tracker& tracker) {
   return total;
 }
 
-std::vector<Deficit::Wish> Deficit::wishes(const Tracker& tracker) {
+std::vector<Loss::Wish> Loss::wishes(const Tracker& tracker) {
   ++stamp_;
   std::vector<Lit> open = constraints_;
   open.push_back(aim_);
@@ -112,7 +112,7 @@ std::vector<Deficit::Wish> Deficit::wishes(const Tracker& tracker) {
   return all;
 }
 
-std::vector<Lit> Deficit::alternatives(const Tracker& tracker) {
+std::vector<Lit> Loss::alternatives(const Tracker& tracker) {
   ++stamp_;
   const Lit goal = wiring_.circuit.goal;
   if (tracker.holds(goal) || worth_of(goal.var()) > 0) return {goal};

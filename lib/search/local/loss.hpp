@@ -7,7 +7,7 @@
 namespace bnn::search {
 
 // How far a point is from being a witness. Each thread needs its own.
-class Deficit {
+class Loss {
  public:
   // A literal that should turn true, and what one unit of its sum is worth.
   struct Wish {
@@ -15,10 +15,10 @@ class Deficit {
     float worth = 0;
   };
 
-  // Any deficit with a broken constraint is at least this.
+  // Any loss with a broken constraint is at least this.
   static constexpr float kBroken = 1000;
 
-  explicit Deficit(const Wiring& wiring);
+  explicit Loss(const Wiring& wiring);
 
   // The ways to reach the goal, nearest first: the classes that may win, say.
   std::vector<Lit> alternatives(const Tracker& tracker);
@@ -27,14 +27,14 @@ class Deficit {
 
   // 0 exactly for a witness.
   float measure(const Tracker& tracker);
-  // The sums and free variables that the deficit is made of.
+  // The sums and free variables that the loss is made of.
   std::vector<Wish> wishes(const Tracker& tracker);
   Effort effort() const { return effort_; }
 
  private:
   struct Memo {
     float worth = 0;  // 0 until known; negative for a gate that counts its inputs
-    float deficit = 0;
+    float loss = 0;
     std::uint64_t stamp = 0;
   };
   using Ranked = std::pair<float, Lit>;

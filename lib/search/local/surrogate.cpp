@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/base/control.hpp"
 #include "lib/search/enumerate/sliced_circuit.hpp"
 
 namespace bnn::search {
@@ -31,6 +32,7 @@ constexpr float kWindow = 2.8F;
 
 SurrogateTables::SurrogateTables(const Wiring& of) : wiring(of) {
   for (const auto& entry : wiring.matrices) {
+    throw_if_stopped();
     const Weights& weights = *entry.first;
     Layer layer{Matrix(weights, Matrix::Lines::Rows), {}};
     for (int row = 0; row < weights.rows; ++row) {
@@ -111,9 +113,9 @@ void Surrogate::forward_sums(const Tracker& tracker, int index, float blur) {
   }
 }
 
-std::span<const float> Surrogate::gradient(std::span<const Deficit::Wish> wishes) {
+std::span<const float> Surrogate::gradient(std::span<const Loss::Wish> wishes) {
   std::fill(gradient_.begin(), gradient_.end(), 0);
-  for (const Deficit::Wish& wish : wishes) {
+  for (const Loss::Wish& wish : wishes) {
     const int number = wish.lit.var().number;
     (wiring_.places[number].block < 0 ? gradient_ : sum_pulls_)[number] +=
         wish.lit.negated() ? -wish.worth : wish.worth;
@@ -126,7 +128,7 @@ std::span<const float> Surrogate::gradient(std::span<const Deficit::Wish> wishes
       backward_logic(index, shape == Shape::And);
     }
   }
-  for (const Deficit::Wish& wish : wishes) sum_pulls_[wish.lit.var().number] = 0;
+  for (const Loss::Wish& wish : wishes) sum_pulls_[wish.lit.var().number] = 0;
   return gradient_;
 }
 

@@ -32,7 +32,7 @@ class Surrogate {
   // certain signal adds to a sum. The tracker may stand anywhere; nearby is fastest.
   void forward(const Tracker& tracker, std::span<const float> chances, float blur);
   // By variable number: how much the wishes gain as the variable gets more likely.
-  std::span<const float> gradient(std::span<const Deficit::Wish> wishes);
+  std::span<const float> gradient(std::span<const Loss::Wish> wishes);
 
  private:
   void forward_sums(const Tracker& tracker, int index, float blur);

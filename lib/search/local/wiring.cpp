@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lib/base/control.hpp"
+
 namespace bnn::search {
 
 Wiring::Wiring(const Circuit& of) : circuit(of), places(of.variable_count + 1) {
@@ -16,6 +18,7 @@ Wiring::Wiring(const Circuit& of) : circuit(of), places(of.variable_count + 1) {
 }
 
 void Wiring::lay_out(const Block& block) {
+  throw_if_stopped();
   Layout layout;
   if (block.weights) {
     const Weights& weights = *block.weights;

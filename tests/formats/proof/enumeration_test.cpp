@@ -5,6 +5,7 @@
 #include "formats/proof/check_proof.hpp"
 #include "formats/proof/write_proof.hpp"
 
+#include "lib/base/control.hpp"
 #include "lib/compile/compile.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
@@ -71,7 +72,7 @@ Circuit contradictory_layers(int inputs, int width) {
   for (int input = 0; input < inputs; ++input) {
     const Var var{++circuit.variable_count};
     circuit.legend.choices.push_back(
-        {.input = input, .range = {0, 1}, .variables = {var}, .marks = {1}});
+        {.input = input, .range = {0, 1}, .variables = {var}, .coding = Thresholds{{1}}});
     first.inputs.push_back({Lit(var), input});
   }
   for (int row = 0; row < width; ++row) {
@@ -116,9 +117,9 @@ TEST(OwnProofs, AreRefusedPastTheLimitBeforeTheFirstByte) {
 TEST(OwnProofs, StopWhenAsked) {
   StringSink lrat;
   for (const int inputs : {8, 60}) {
-    EXPECT_THROW(
-        write_proof(contradictory_layers(inputs, 6), {.monitor = {[] { return true; }}}, lrat),
-        Error);
+    const Circuit circuit = contradictory_layers(inputs, 6);
+    const Control control({.seconds = 0});
+    EXPECT_THROW(write_proof(circuit, {}, lrat), Stopped);
   }
 }
 

@@ -82,7 +82,8 @@ TEST_P(BruteForce, VerdictOptimumAndCount) {
       EXPECT_EQ(projected_count(query, Count::Patterns), truth.patterns);
     }
     query.count = Count::Inputs;
-    EXPECT_EQ(region_size(query, compile(query).legend), std::to_string(truth.region));
+    EXPECT_EQ(region_size(compile(query).legend, has_pairs(query), query.norm, query.budget),
+              std::to_string(truth.region));
     if (HasFailure()) return;
   }
   EXPECT_GT(with_witness, seed_count() / 10);
@@ -137,7 +138,7 @@ TEST(RegionSize, WideL1Balls) {
   query.norm = Norm::One;
   Legend legend;
   for (const InputValue origin : {0, 7, 20}) {
-    legend.choices.push_back({0, 0, Choice::Coding::Binary, {0, 30}, origin});
+    legend.choices.push_back({0, 0, {0, 30}, origin, {}, BitWeights{}});
   }
   for (const int budget : {5, 25, 60, 1000}) {
     query.budget = budget;
@@ -146,7 +147,8 @@ TEST(RegionSize, WideL1Balls) {
       const Point values{point % 31, point / 31 % 31, point / (31 * 31)};
       inside += cost_between(Norm::One, {0, 7, 20}, values) <= budget ? 1 : 0;
     }
-    EXPECT_EQ(region_size(query, legend), std::to_string(inside));
+    EXPECT_EQ(region_size(legend, has_pairs(query), query.norm, query.budget),
+              std::to_string(inside));
   }
 }
 

@@ -12,6 +12,19 @@
 namespace bnn::test {
 namespace {
 
+// Checks that as many clauses come as were announced.
+std::int64_t measured_clauses(const Circuit& circuit, Encoding encoding, std::int64_t most) {
+  struct Counter : ClauseSink {
+    void add(std::span<const Lit> /*clause*/) override { ++clauses; }
+    std::int64_t clauses = 0;
+  } counter;
+  std::int64_t announced = -1;
+  measure_and_encode(circuit, encoding, counter, most,
+                     [&](const FormulaSize& size) { announced = size.clauses; });
+  EXPECT_EQ(counter.clauses, announced);
+  return announced;
+}
+
 // Unsimplified gates with every bound from below the least sum to above the largest, on inputs
 // that repeat and oppose each other.
 Circuit awkward_gates(std::mt19937& random, int inputs) {
@@ -19,8 +32,7 @@ Circuit awkward_gates(std::mt19937& random, int inputs) {
   circuit.variable_count = inputs;
   Block block;
   for (int input = 1; input <= inputs; ++input) {
-    circuit.legend.choices.push_back(
-        {0, input, Choice::Coding::Order, {0, 1}, 0, {Var{input}}, {1}});
+    circuit.legend.choices.push_back({0, input, {0, 1}, 0, {Var{input}}, Thresholds{{1}}});
     do {
       const auto column = static_cast<std::int32_t>(block.inputs.size());
       block.inputs.push_back({Lit(Var{input}) ^ (random() % 2 == 0), column, 1});
@@ -78,7 +90,7 @@ TEST(Encode, EveryEncodingForcesEveryGate) {
         solver.block(expected, variables);
       }
       ASSERT_FALSE(solver.solve()) << "round " << round << ": a gate can take the wrong value";
-      EXPECT_EQ(solver.size().clauses, measure(circuit, encoding, false, 1 << 30).clauses);
+      EXPECT_EQ(solver.size().clauses, measured_clauses(circuit, encoding, 1 << 30));
     }
   }
 }
@@ -113,7 +125,7 @@ TEST(Encode, InequalitiesForceEveryGate) {
 
 TEST(Encode, RefusesAFormulaOverTheLimit) {
   std::mt19937 random(3);
-  EXPECT_THROW(measure(awkward_gates(random, 8), Encoding::Adder, false, 10), Error);
+  EXPECT_THROW(measured_clauses(awkward_gates(random, 8), Encoding::Adder, 10), Error);
 }
 
 TEST(Builder, FoldsAndMergesWithoutChangingAGate) {
@@ -122,8 +134,7 @@ TEST(Builder, FoldsAndMergesWithoutChangingAGate) {
   Builder builder({});
   std::vector<Lit> pool{kTrue};
   for (int input = 0; input < kInputs; ++input) {
-    pool.push_back(
-        builder.add_choice({0, input, Choice::Coding::Order, {0, 1}, 0, {}, {1}}).terms[0].lit);
+    pool.push_back(builder.add_choice({0, input, {0, 1}, 0, {}, Thresholds{{1}}}).terms[0].lit);
   }
   struct Asked {
     std::vector<Term> terms;

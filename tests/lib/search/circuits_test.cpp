@@ -1,5 +1,6 @@
 // The engines' own evaluators against the plain one, on circuits that span many batches and chunks
 // and whose sums outgrow 16 and 32 bits.
+#include "lib/base/control.hpp"
 #include "lib/search/count/witness_tally.hpp"
 #include "lib/search/engines.hpp"
 #include "lib/search/local/cursor.hpp"
@@ -7,8 +8,6 @@
 
 namespace bnn::search {
 namespace {
-
-const Stop kNever = [] { return false; };
 
 struct CircuitRecipe {
   int inputs = 0;
@@ -56,7 +55,7 @@ std::shared_ptr<Circuit> random_circuit(std::uint64_t seed, const CircuitRecipe&
     Choice choice{.input = input, .range = {0, 9}};
     for (std::int64_t cut = 0, mark = 0; cut < recipe.cuts; ++cut) {
       const std::int64_t rise = 1 + random.below(2);
-      choice.marks.push_back(mark += rise);
+      std::get<Thresholds>(choice.coding).values.push_back(mark += rise);
       lits.emplace_back(choice.variables.emplace_back(Var{++circuit->variable_count}));
       price.inputs.push_back({lits.back(), 0, rise});
     }
@@ -114,10 +113,10 @@ TEST(Circuits, SweepsCountEveryWitnessOnce) {
     ASSERT_GT(expected, 0);
     const auto space = make_space(circuit);
     test::on_each_target([&](int threads) {
-      Sweep sweep(*space, kNever);
+      Sweep sweep(*space);
       const auto tally = point_tally();
       while (!sweep.done()) {
-        sweep.advance(kMillisecond / 8, threads, kNever, [&](const Hits& hits) {
+        sweep.advance(kMillisecond / 8, threads, [&](const Hits& hits) {
           tally->add(hits);
           return false;
         });
@@ -126,6 +125,21 @@ TEST(Circuits, SweepsCountEveryWitnessOnce) {
       EXPECT_NEAR(sweep.progress(), 1, 1e-9);
     });
   }
+}
+
+TEST(Circuits, ASweepThatLostARoundToAStopIsNeverDone) {
+  const auto space = make_space(random_circuit(0, kRecipes[0]));
+  Sweep sweep(*space);
+  {
+    const Control control({});
+    sweep.advance(INT64_MAX / 4, 1, [&](const Hits&) {
+      control.stop(StopCause::TimeLimit);
+      return false;
+    });
+    ASSERT_TRUE(stopped());
+  }
+  sweep.advance(INT64_MAX / 4, 1, [](const Hits&) { return false; });
+  EXPECT_FALSE(sweep.done());
 }
 
 TEST(Circuits, TheCursorKeepsEveryGateRight) {
@@ -141,7 +155,7 @@ TEST(Circuits, TheCursorKeepsEveryGateRight) {
         }
         cursor.settle();
         if (random.chance(0.4)) cursor.undo();
-        Assignment plain = space->found(cursor.moved(), "").assignment;
+        Assignment plain = space->assignment_at(cursor.moved());
         evaluate_gates(*space->circuit, plain);
         for (Var var{1}; var.number <= space->circuit->variable_count; ++var.number) {
           ASSERT_EQ(cursor.tracker().holds(Lit(var)), plain.holds(Lit(var)));
@@ -178,7 +192,7 @@ std::unique_ptr<Decider> portfolio_on(const std::shared_ptr<const Circuit>& circ
 Finding run_to_end(Decider& engine, int threads) {
   Finding finding;
   for (Effort effort = kMillisecond; finding.kind == Finding::Kind::Open; effort *= 2) {
-    finding = engine.advance(effort, threads, kNever);
+    finding = engine.advance(effort, threads);
   }
   return finding;
 }

@@ -5,6 +5,7 @@
 
 #include "lib/compile/compile.hpp"
 #include "lib/query/region.hpp"
+#include "lib/search/attempt.hpp"
 #include "lib/search/count/witness_tally.hpp"
 #include "tests/lib/search/simd_targets.hpp"
 #include "tests/support/random_query.hpp"
@@ -71,10 +72,9 @@ TEST_P(EachProperty, WeighedPatternsCountTheInputs) {
     if (!search::counts_by_cells(query)) return;
     Query patterns = query;
     patterns.count = Count::Patterns;
-    const auto space = search::make_space(std::make_shared<Circuit>(compile(patterns)));
+    const auto space = make_space(std::make_shared<Circuit>(compile(patterns)));
     const auto tally = search::cell_tally(query, *space, 1);
-    const search::Stop never = [] { return false; };
-    search::Sweep(*space, never).advance(INT64_MAX, 1, never, [&](const search::Hits& hits) {
+    search::Sweep(*space).advance(INT64_MAX, 1, [&](const search::Hits& hits) {
       tally->add(hits);
       return false;
     });
@@ -161,14 +161,40 @@ TEST_P(EachProperty, ListsEachWitnessOnce) {
 }
 
 TEST_P(EachProperty, AnInterruptGivesUnknown) {
-  const std::atomic<bool> interrupt = true;
   Query query = random_query(1, GetParam());
+  const Control control({});
+  control.stop(StopCause::Interrupt);
   for (const Count count : {Count::No, Count::Inputs}) {
     query.count = count;
-    const Answer answer = solve(query, {.interrupt = &interrupt});
+    const Answer answer = solve(query);
     EXPECT_EQ(answer.verdict, Verdict::Unknown);
     EXPECT_TRUE(answer.has_reason(Reason::Kind::Interrupted));
     EXPECT_FALSE(answer.tally);
+  }
+}
+
+// Wherever the stop falls, neither that run nor its resumption gives a wrong verdict.
+TEST_P(EachProperty, AStopAtAnyPointLeavesTheVerdictRight) {
+  for (int seed = 0; seed < 4; ++seed) {
+    const Query query = random_query(seed, GetParam());
+    for (const Engine engine : {Engine::Auto, Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
+      const SolveOptions options{.engine = engine};
+      const Verdict expected = solve(query, options).verdict;
+      bool was_stopped = true;
+      for (int looks = 0; was_stopped; looks += 1 + looks / 3) {
+        search::Attempt attempt(query, options);
+        std::optional<Answer> answer;
+        {
+          int left = looks;
+          const Control control({.cancelled = [&] { return left-- == 0; }});
+          while (!answer && !stopped()) answer = attempt.advance(search::kFirstSlice);
+          was_stopped = !answer;
+          EXPECT_TRUE(answer || stopped());  // although `cancelled` held only once
+        }
+        while (!answer) answer = attempt.advance(search::kFirstSlice);
+        ASSERT_EQ(answer->verdict, expected) << "seed " << seed << ", after " << looks;
+      }
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "lib/base/control.hpp"
 #include "tests/support/environment.hpp"
 #include "tools/common/outside_solver.hpp"
 
@@ -53,7 +54,10 @@ TEST(Process, NothingOutlivesTheCall) {
   EXPECT_TRUE(lock_is_released(scratch));
   EXPECT_EQ(run(holding_a_lock(scratch) + "wait", {.seconds = 0.05}).end, End::TimedOut);
   EXPECT_TRUE(lock_is_released(scratch));
-  EXPECT_EQ(run(holding_a_lock(scratch) + "wait", {.stop = [] { return true; }}).end, End::Stopped);
+  {
+    const Control control({.seconds = 0.05});
+    EXPECT_EQ(run(holding_a_lock(scratch) + "wait").end, End::Stopped);
+  }
   EXPECT_TRUE(lock_is_released(scratch));
 }
 

@@ -2,7 +2,7 @@
 // let the first layer's neurons vary independently. With few inputs, truth tables give the exact
 // bounds of two layers at once. They stop there, and never reach an output: going on would be
 // solving the query.
-#include "lib/encode/steady_neurons.hpp"
+#include "lib/encode/constant_neurons.hpp"
 
 #include <algorithm>
 
@@ -20,12 +20,11 @@ using Table = std::vector<std::uint8_t>;
 
 class TwoLayers {
  public:
-  explicit TwoLayers(const Circuit& circuit) : tables_(circuit.variable_count + 1) {
-    for (const Choice& choice : circuit.legend.choices) {
-      inputs_.insert(inputs_.end(), choice.variables.begin(), choice.variables.end());
-    }
-    is_neuron_.resize(tables_.size());
-    is_input_.resize(tables_.size());
+  explicit TwoLayers(const Circuit& circuit)
+      : inputs_(circuit.legend.input_variables()),
+        is_input_(circuit.variable_count + 1),
+        is_neuron_(is_input_.size()),
+        tables_(is_input_.size()) {
     for (const NeuronLabel& label : circuit.legend.neurons)
       is_neuron_[label.lit.var().number] = true;
   }
@@ -43,7 +42,7 @@ class TwoLayers {
     return true;
   }
 
-  void visit(const LinearSum& sum, const Gate& gate, Assignment& steady) {
+  void visit(const LinearSum& sum, const Gate& gate, Assignment& constants) {
     if (!is_neuron_[gate.out.number] || sum.total > kMostTabledTotal) return;
     bool is_first = true;
     for (const Term& term : sum.terms) {
@@ -57,7 +56,7 @@ class TwoLayers {
       if (work_ > kMostTableWork || (!is_first && holding != 0 && holding != first)) return;
       holding += fill_chunk(sum, sum.reduced(gate.bound), first, table);
     }
-    if (holding == 0 || holding == patterns_) steady.set(Lit(gate.out) ^ (holding == 0));
+    if (holding == 0 || holding == patterns_) constants.set(Lit(gate.out) ^ (holding == 0));
     if (is_first) tables_[gate.out.number] = std::move(table);
   }
 
@@ -85,14 +84,14 @@ class TwoLayers {
 
 }  // namespace
 
-std::optional<Assignment> steady_neurons(const Circuit& circuit) {
+std::optional<Assignment> constant_neurons(const Circuit& circuit) {
   TwoLayers layers(circuit);
   if (!layers.tabulate_inputs()) return std::nullopt;
-  Assignment steady;
+  Assignment constants;
   for_each_row(circuit, [&](const LinearSum& sum, std::span<const Gate> gates) {
-    for (const Gate& gate : gates) layers.visit(sum, gate, steady);
+    for (const Gate& gate : gates) layers.visit(sum, gate, constants);
   });
-  return steady;
+  return constants;
 }
 
 }  // namespace bnn
