@@ -4,6 +4,7 @@ project(bnn2cnf VERSION 1.0.0 LANGUAGES C CXX
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(BNN_FUZZ "Build the fuzz targets, with sanitizers throughout (needs clang)" OFF)
+set(BNN_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined (needs clang)")
 option(BNN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -24,7 +25,7 @@ add_compile_options(
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
-include(cmake/unity.cmake)
+include(cmake/compiling.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp)
 add_library(bnn_core STATIC ${core_sources})
@@ -38,12 +39,17 @@ file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS formats/*.cpp)
 add_library(bnn_formats STATIC ${format_sources})
 target_link_libraries(bnn_formats PUBLIC bnn_core ${BNN_FORMAT_DEPENDENCIES})
 bnn_unite_by_folder(bnn_formats)
+if(BNN_SANITIZE AND NOT BNN_FUZZ)
+  # The library's tests only load their small networks through it.
+  target_compile_options(bnn_formats PRIVATE -O0)
+endif()
 
 file(GLOB common_sources CONFIGURE_DEPENDS tools/common/*.cpp)
 add_library(bnn_common STATIC ${common_sources})
 target_link_libraries(bnn_common PUBLIC bnn_formats)
 target_compile_definitions(bnn_common PRIVATE BNN_VERSION="${PROJECT_VERSION}")
 bnn_unite_by_folder(bnn_common)
+bnn_optimize_lightly(bnn_common)
 target_link_libraries(bnn_formats PRIVATE $<BUILD_INTERFACE:bnn_common>)
 
 file(GLOB main_sources CONFIGURE_DEPENDS tools/*/main.cpp)
@@ -54,11 +60,13 @@ foreach(main ${main_sources})
   list(REMOVE_ITEM sources ${main})
   add_executable(${tool} ${main})
   target_link_libraries(${tool} PRIVATE bnn_common)
+  bnn_optimize_lightly(${tool})
   if(sources)
     # A library, so that tests can link a program's parts.
     add_library(${tool}_parts STATIC ${sources})
     target_link_libraries(${tool}_parts PUBLIC bnn_common)
     bnn_unite_by_folder(${tool}_parts)
+    bnn_optimize_lightly(${tool}_parts)
     target_link_libraries(${tool} PRIVATE ${tool}_parts)
   endif()
   list(APPEND BNN_TOOLS ${tool})
