@@ -4,7 +4,7 @@ project(bnn2cnf VERSION 1.0.0 LANGUAGES C CXX
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(BNN_FUZZ "Build the fuzz targets, with sanitizers throughout (needs clang)" OFF)
-set(BNN_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined (needs clang)")
+set(BNN_SANITIZE "" CACHE STRING "Sanitizers for the target library_tests (needs clang)")
 option(BNN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -36,13 +36,15 @@ target_link_libraries(bnn_core PUBLIC ${BNN_CORE_DEPENDENCIES})
 bnn_unite_by_folder(bnn_core)
 
 file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS formats/*.cpp)
+if(BNN_SANITIZE AND NOT BNN_FUZZ)
+  # This build is for the library's tests, which only load small networks through these.
+  list(FILTER format_sources INCLUDE REGEX "/formats/(onnx|stream|dimacs|image)/[^/]*$")
+  set(format_options -O0)
+endif()
 add_library(bnn_formats STATIC ${format_sources})
 target_link_libraries(bnn_formats PUBLIC bnn_core ${BNN_FORMAT_DEPENDENCIES})
+target_compile_options(bnn_formats PRIVATE ${format_options})
 bnn_unite_by_folder(bnn_formats)
-if(BNN_SANITIZE AND NOT BNN_FUZZ)
-  # The library's tests only load their small networks through it.
-  target_compile_options(bnn_formats PRIVATE -O0)
-endif()
 
 file(GLOB common_sources CONFIGURE_DEPENDS tools/common/*.cpp)
 add_library(bnn_common STATIC ${common_sources})

@@ -36,7 +36,7 @@ void check_rounded_sums(const Vnnlib& file, const Query& query) {
   };
   for (const std::shared_ptr<const RoundedSum>& sum : file.rounded_sums) {
     const Operand &left = *sum->encoded.left, &right = *sum->encoded.right;
-    if (model_of(left)->graph.head != Head::Logits || model_of(right)->graph.head != Head::Logits ||
+    if (model_of(left)->graph.head == Head::Logits && model_of(right)->graph.head == Head::Logits &&
         !differs_from_difference(*sum, values_of(left), values_of(right))) {
       continue;
     }

@@ -1,5 +1,7 @@
 #include "formats/vnnlib/declarations.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "formats/onnx/element_type.hpp"
@@ -31,17 +33,11 @@ OnnxType read_type(VnnlibTokens& tokens, bool allows_integers) {
   return type->code;
 }
 
-std::string bracketed(const Shape& numbers) {
-  std::vector<std::string> pieces;
-  for (const std::int64_t number : numbers) pieces.push_back(std::to_string(number));
-  return "[" + join(pieces, ",") + "]";
-}
-
 }  // namespace
 
 std::string DeclaredTensor::declaration() const {
-  return fmt::format("{} {} {}", name, type == OnnxType{} ? "real" : element_type(type).name,
-                     bracketed(shape));
+  return fmt::format("{} {} [{}]", name, type == OnnxType{} ? "real" : element_type(type).name,
+                     fmt::join(shape, ","));
 }
 
 std::string DeclaredTensor::element(int index) const {
@@ -50,7 +46,7 @@ std::string DeclaredTensor::element(int index) const {
     indices[axis] = index % shape[axis];
     index /= static_cast<int>(shape[axis]);
   }
-  return shape.empty() ? name : name + bracketed(indices);
+  return shape.empty() ? name : fmt::format("{}[{}]", name, fmt::join(indices, ","));
 }
 
 std::string DeclaredNetwork::onnx_output(int number) const {

@@ -128,6 +128,16 @@ Assertion compare_terms(const VnnlibTerm& larger, const VnnlibTerm& smaller, boo
         (on_inputs && first.operand.index != second.operand.index)))) {
     refuse_mixture(tokens);
   }
+  const int bare_count = larger.variable.has_value() + smaller.variable.has_value();
+  const bool rounds = in_float32 && bare_count < variable_count;
+  const bool rounds_one_value =
+      variable_count == 1 ||
+      (variable_count == 2 && (rests_on_difference(larger) || rests_on_difference(smaller)));
+  if (rounds && !rounds_one_value && (on_inputs || variable_count > term.part_count)) {
+    tokens.refuse(
+        "float32 rounding inside these terms can change the comparison; compare one variable or "
+        "the difference (- a b) with a constant, or declare them as real");
+  }
   const double unit = term.part_count > 0 ? std::abs(first.factor) : 1;
   if (unit != 1) scale_term(term, 1 / unit);
   if (!(std::abs(term.constant) <= FLT_MAX) || !std::isnormal(unit) ||
@@ -143,13 +153,8 @@ Assertion compare_terms(const VnnlibTerm& larger, const VnnlibTerm& smaller, boo
   (first.factor > 0 ? comparison.left : comparison.right) = first.operand;
   if (term.part_count == 2)
     (first.factor > 0 ? comparison.right : comparison.left) = second.operand;
-  const int bare_count = larger.variable.has_value() + smaller.variable.has_value();
-  if (!in_float32 || bare_count == variable_count) return {Assertion::Kind::Compare, comparison};
-  if (variable_count == 1 ||
-      (variable_count == 2 && (rests_on_difference(larger) || rests_on_difference(smaller)))) {
-    return with_float32_offset(comparison, larger, smaller);
-  }
-  if (term.part_count == 2 && !on_inputs) {
+  if (rounds && rounds_one_value) return with_float32_offset(comparison, larger, smaller);
+  if (rounds) {
     file.rounded_sums.push_back(
         std::make_shared<RoundedSum>(RoundedSum{larger, smaller, comparison}));
   }

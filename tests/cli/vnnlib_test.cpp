@@ -59,6 +59,16 @@ TEST_F(VnnlibQuery, ASumOfOutputsIsRefusedOnlyWhereItsRoundingMatters) {
               HasSubstr("line 1: for this model, float32 rounding"));
   EXPECT_EQ(solve(models, pair + "(assert (> B[0,0] (+ D[0,0] 1.05)))").status, kSat);
   EXPECT_EQ(solve(models, pair + "(assert (> B[0,0] (+ D[0,0] 1.2)))").status, kUnsat);
+  // float32(1 + 0.1) is more than float32(0.1) above 1, and 0.1 + 1e-9 is 0.1.
+  for (const std::string sum : {"(<= C[0,0] (+ A[0,0] 0.1))", "(> (+ D[0,0] 0.000000001) D[0,0])",
+                                "(> (+ D[0,0] D[0,0] D[0,0]) 0.3)"}) {
+    EXPECT_THAT(solve(models, pair + "(assert " + sum + ")").err, HasSubstr("float32 rounding"));
+  }
+  EXPECT_THAT(solve("sigmoid.onnx",
+                    "(declare-network f (declare-input X float32 [1,2]) (declare-output Y float32 "
+                    "[1,2])) (assert (<= 0 X[0,0] 1)) (assert (<= 0 X[0,1] 1))"
+                    "(assert (> (+ Y[0,0] 1000) (+ Y[0,1] 1000)))").err,
+              HasSubstr("float32 rounding"));
 }
 
 TEST_F(VnnlibQuery, NoPointOfARealBoxIsLost) {

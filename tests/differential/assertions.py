@@ -49,6 +49,8 @@ class Draft:
         self.typed = self.version == 2 and case.chance(0.6)
         self.definite = self.network.plain and not self.network.raw  # raw inputs get a grid
         self.refusable = False
+        # One float inside a bound, the shift before a Round is inexact and may land on a step.
+        self.rounds = any(node.op_type == "Round" for node in self.network.model.graph.node)
 
     def constant(self, value: Any) -> tuple[str, float]:
         """A float32's shortest or its exact decimal, and what that text means in this query."""
@@ -102,7 +104,7 @@ class Draft:
             # covered by `unsat` unless the bound excludes that very number.
             covered = next_float if strict and meaning == float(end) else end
             limits.append(float(next_float if strict and self.typed else end))
-            self.definite &= self.typed or not strict
+            self.definite &= not strict or self.typed and not self.rounds
             inside = np.append(inside[RELATIONS[relation](inside, covered)], covered)
         return lines, inside, (limits[0], limits[1])
 

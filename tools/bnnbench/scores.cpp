@@ -125,7 +125,7 @@ ScoreTable paper_table(const ScoreTable& by_radius) {
 ScoreTable certified_scores(const Rows& instances, const Rows& runs) {
   const std::vector<std::string> keys = {"model", "norm", "epsilon"};
   ScoreTable table{"Certified accuracy",
-                   "Of the family's inputs: those that provably keep their label, those with a "
+                   "Of the family's inputs: those that an engine found robust, those with a "
                    "replayed witness, and the rest. A solver's unchecked 'unsat' is not counted.",
                    {"model", "norm", "epsilon", "inputs", "certified", "attacked", "undecided",
                     "certified_percent"}};
