@@ -1,6 +1,7 @@
 #include "formats/stream/csv.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
@@ -13,10 +14,8 @@ std::string csv_line(const std::vector<std::string>& fields) {
     const bool formula = field.find_first_of("=+-@\t\r'") == 0 && !parse_number(field);
     const bool quoted =
         field.find_first_of(",;\"\r\n") != std::string::npos || trim(field) != field;
-    std::string text = quoted ? "\"" : "";
-    if (formula) text += '\'';
-    for (const char letter : field) text.append(letter == '"' ? 2 : 1, letter);
-    written.push_back(quoted ? text + '"' : text);
+    const std::string text = (formula ? "'" : "") + boost::replace_all_copy(field, "\"", "\"\"");
+    written.push_back(quoted ? '"' + text + '"' : text);
   }
   return join(written, ",") + "\n";
 }

@@ -90,9 +90,9 @@ Destination::~Destination() {
 
 void Destination::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_with(errno);
-    if (written > 0) bytes.remove_prefix(written);
+    const ssize_t written = TEMP_FAILURE_RETRY(::write(file_.get(), bytes.data(), bytes.size()));
+    if (written < 0) fail_with(errno);
+    bytes.remove_prefix(written);
   }
 }
 

@@ -7,21 +7,32 @@
 #include <span>
 #include <string>
 
+#include "formats/stream/compression.hpp"
+#include "formats/stream/descriptor.hpp"
+
 namespace bnn {
 
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
-  ~InputFile();
 
   // Fills the start of the buffer and says how much; 0 at the end.
   std::size_t read(std::span<char> buffer);
   // Damage to such a file shows only at its end, where the checksum is.
-  bool is_packed() const;
+  bool is_packed() const { return compression_ != nullptr; }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::size_t read_stored(std::span<char> buffer);
+  bool has_pending();
+  bool start_member();
+
+  std::string name_;
+  Descriptor file_;
+  std::string block_;
+  std::string_view pending_;  // in the block
+  bool ended_ = false;        // a terminal would be read on past its end
+  const Compression* compression_ = nullptr;
+  std::unique_ptr<Codec> member_;  // null between two of them
 };
 
 // The whole content; more than `limit` unpacked bytes are refused.

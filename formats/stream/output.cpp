@@ -1,9 +1,5 @@
 #include "formats/stream/output.hpp"
 
-#include <vector>
-
-#include "formats/stream/compression.hpp"
-#include "formats/stream/destination.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -25,69 +21,49 @@ bool is_same_file(const fs::path& first, const fs::path& second) {
 
 }  // namespace
 
-struct OutputFile::State {
-  explicit State(const fs::path& path) : destination(path) {
-    const Compression* compression = compression_of(path);
-    if (compression == nullptr) return;
-    packer = compression->packer();
-    packed.resize(kPackedBytes);
-  }
+OutputFile::OutputFile(const fs::path& path) : destination_(path) {
+  if (const Compression* compression = compression_of(path)) packer_ = compression->packer();
+}
 
-  void pack(std::string_view bytes, bool last) {
-    for (bool done = bytes.empty() && !last; !done;) {
-      std::span<char> room = packed;
-      const Codec::Status status = packer->step(bytes, room, last);
-      invariant(status != Codec::Status::Damaged);
-      destination.write({packed.data(), room.data()});
-      done = last ? status == Codec::Status::End : bytes.empty();
-    }
-  }
-
-  void send(std::string_view bytes) { packer ? pack(bytes, false) : destination.write(bytes); }
-
-  void send_gathered() {
-    send(gathered);
-    gathered.clear();
-  }
-
-  Destination destination;
-  std::unique_ptr<Codec> packer;
-  std::vector<char> packed;
-  std::string gathered;
-  bool finished = false;
-};
-
-OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>(path)) {}
-
-OutputFile::~OutputFile() = default;
-
-void OutputFile::write(std::string_view bytes) {
-  invariant(!state_->finished);
-  if (state_->gathered.size() + bytes.size() >= kGatherBytes) state_->send_gathered();
-  if (bytes.size() >= kGatherBytes) {
-    state_->send(bytes);
-  } else {
-    state_->gathered += bytes;
+void OutputFile::send(std::string_view bytes, bool last) {
+  if (!packer_) return destination_.write(bytes);
+  packed_.resize(kPackedBytes);
+  for (bool done = bytes.empty() && !last; !done;) {
+    std::span<char> room = packed_;
+    const Codec::Status status = packer_->step(bytes, room, last);
+    invariant(status != Codec::Status::Damaged);
+    destination_.write({packed_.data(), room.data()});
+    done = last ? status == Codec::Status::End : bytes.empty();
   }
 }
 
+void OutputFile::write(std::string_view bytes) {
+  invariant(!finished_);
+  if (gathered_.size() + bytes.size() >= kGatherBytes) {
+    send(gathered_);
+    gathered_.clear();
+  }
+  if (bytes.size() >= kGatherBytes) return send(bytes);
+  gathered_ += bytes;
+}
+
 void OutputFile::finish() {
-  if (state_->finished) return;
-  state_->send_gathered();
-  if (state_->packer) state_->pack({}, true);
-  state_->destination.settle();
-  state_->finished = true;
+  if (finished_) return;
+  send(gathered_);
+  send({}, true);
+  destination_.settle();
+  finished_ = true;
 }
 
 void OutputFile::commit() {
   finish();
-  state_->destination.publish();
+  destination_.publish();
 }
 
 void OutputFile::commit_with(OutputFile& companion) {
   finish();
   companion.finish();
-  const Descriptor lock = state_->destination.lock_folder();
+  const Descriptor lock = destination_.lock_folder();
   companion.commit();
   commit();
 }

@@ -7,6 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "formats/stream/compression.hpp"
+#include "formats/stream/destination.hpp"
+
 namespace bnn {
 
 class ByteSink {
@@ -29,7 +32,6 @@ struct ClosedPipe {};
 class OutputFile : public ByteSink {
  public:
   explicit OutputFile(const std::filesystem::path& path);
-  ~OutputFile() override;
 
   void write(std::string_view bytes) override;
   // Writes out everything, so that a full disk shows before any of several files is committed.
@@ -40,8 +42,12 @@ class OutputFile : public ByteSink {
   void commit_with(OutputFile& companion);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void send(std::string_view bytes, bool last = false);
+
+  Destination destination_;
+  std::unique_ptr<Codec> packer_;
+  std::string gathered_, packed_;
+  bool finished_ = false;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);

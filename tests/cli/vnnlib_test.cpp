@@ -67,7 +67,8 @@ TEST_F(VnnlibQuery, ASumOfOutputsIsRefusedOnlyWhereItsRoundingMatters) {
   EXPECT_THAT(solve("sigmoid.onnx",
                     "(declare-network f (declare-input X float32 [1,2]) (declare-output Y float32 "
                     "[1,2])) (assert (<= 0 X[0,0] 1)) (assert (<= 0 X[0,1] 1))"
-                    "(assert (> (+ Y[0,0] 1000) (+ Y[0,1] 1000)))").err,
+                    "(assert (> (+ Y[0,0] 1000) (+ Y[0,1] 1000)))")
+                  .err,
               HasSubstr("float32 rounding"));
 }
 

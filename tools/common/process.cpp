@@ -121,8 +121,7 @@ class ShellSession {
     const double seen = signal_all(SIGKILL);
     int status = 0;
     rusage usage{};
-    while (wait4(leader_, &status, 0, &usage) < 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(wait4(leader_, &status, 0, &usage));
     leader_ = 0;
     // This time is finer, but lacks the processes that were still running.
     const double collected = 1e-6 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) +
