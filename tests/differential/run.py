@@ -38,6 +38,7 @@ ENCODINGS = ["auto", "adder", "sequential", "totalizer", "sorter"]
 PLAIN_SHARE = 0.25
 PIPELINE_SHARE = 0.15
 SECONDS_UNTIL_HUNG = 120
+SECONDS_OF_SEARCH = 5  # on its own, it may take a minute to give up
 WITNESS = "witness.npy"
 SCALE_REFUSAL = re.compile(r"--(other-)?divide\b")
 
@@ -117,6 +118,8 @@ class Trial:
         question = ["net.onnx", *query.options, *mode.split()]
         reporting = ["--json"] + ([] if mode == "--count" else ["-o", WITNESS])
         pipeline = [["bnnsolve", *question, f"--engine={engine}", "--threads=1", *reporting]]
+        if engine in INCOMPLETE_ENGINES:
+            pipeline[0].append(f"--time-limit={SECONDS_OF_SEARCH}")
         if not mode and random.random() < PIPELINE_SHARE:
             engine = "cadical"
             pipeline = [["bnn2cnf", *question, f"--encoding={random.choice(ENCODINGS)}",

@@ -66,31 +66,26 @@ Attempt run_solver(const Contender& contender, const fs::path& formula, const Qu
   return attempt;
 }
 
-class Stopwatch {
- public:
-  explicit Stopwatch(clockid_t clock) : clock_(clock), start_(now()) {}
-  double seconds() const { return now() - start_; }
-
- private:
-  double now() const {
+// Gives the seconds since it was made.
+auto stopwatch(clockid_t clock) {
+  const auto now = [clock] {
     timespec time{};
-    clock_gettime(clock_, &time);
+    clock_gettime(clock, &time);
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-  }
-
-  clockid_t clock_;
-  double start_;
-};
+  };
+  return [now, start = now()] { return now() - start; };
+}
 
 // The engine works on this thread alone, and another one watches its time.
 Attempt run_engine(const Contender& contender, const Query& query, const RunLimits& limits) {
   clockid_t own_clock{};
   pthread_getcpuclockid(pthread_self(), &own_clock);
-  const Stopwatch processor(own_clock), watch(limits.cpu_clock ? own_clock : CLOCK_MONOTONIC);
+  const auto processor = stopwatch(own_clock);
+  const auto watch = stopwatch(limits.cpu_clock ? own_clock : CLOCK_MONOTONIC);
   const Control control({});
   const std::jthread timer([&](const std::stop_token& done) {
     while (!done.stop_requested()) {
-      if (watch.seconds() >= limits.seconds) control.stop(StopCause::TimeLimit);
+      if (watch() >= limits.seconds) control.stop(StopCause::TimeLimit);
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
   });
@@ -105,8 +100,8 @@ Attempt run_engine(const Contender& contender, const Query& query, const RunLimi
     attempt = {Status::Error, {.reasons = {{.detail = error.what()}}}};
   }
   end_if_stopped();
-  attempt.seconds = watch.seconds();
-  attempt.cpu_seconds = processor.seconds();
+  attempt.seconds = watch();
+  attempt.cpu_seconds = processor();
   if (attempt.seconds >= limits.seconds) attempt.status = Status::Timeout;
   return attempt;
 }
