@@ -37,7 +37,7 @@ class Scale : public WithFixtures {
 
   // bnninfo judges the scale before it asks for the image.
   std::string judgement(const std::string& model_and_scaling) const {
-    const std::string fault = run("bnninfo --predict " + model_and_scaling).err;
+    std::string fault = run("bnninfo --predict " + model_and_scaling).err;
     if (fault.find("--image is missing") != std::string::npos) return "accepted";
     const std::size_t advice = fault.find("give ");
     if (advice == std::string::npos) return fault;

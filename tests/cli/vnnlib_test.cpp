@@ -62,7 +62,8 @@ TEST_F(VnnlibQuery, ASumOfOutputsIsRefusedOnlyWhereItsRoundingMatters) {
   // float32(1 + 0.1) is more than float32(0.1) above 1, and 0.1 + 1e-9 is 0.1.
   for (const std::string sum : {"(<= C[0,0] (+ A[0,0] 0.1))", "(> (+ D[0,0] 0.000000001) D[0,0])",
                                 "(> (+ D[0,0] D[0,0] D[0,0]) 0.3)"}) {
-    EXPECT_THAT(solve(models, pair + "(assert " + sum + ")").err, HasSubstr("float32 rounding"));
+    EXPECT_THAT(solve(models, fmt::format("{}(assert {})", pair, sum)).err,
+                HasSubstr("float32 rounding"));
   }
   EXPECT_THAT(solve("sigmoid.onnx",
                     "(declare-network f (declare-input X float32 [1,2]) (declare-output Y float32 "
