@@ -52,7 +52,6 @@ target_link_libraries(bnn_common PUBLIC bnn_formats)
 target_compile_definitions(bnn_common PRIVATE BNN_VERSION="${PROJECT_VERSION}")
 bnn_unite_by_folder(bnn_common)
 bnn_optimize_lightly(bnn_common)
-target_link_libraries(bnn_formats PRIVATE $<BUILD_INTERFACE:bnn_common>)
 
 file(GLOB main_sources CONFIGURE_DEPENDS tools/*/main.cpp)
 foreach(main ${main_sources})

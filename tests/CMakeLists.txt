@@ -50,7 +50,7 @@ set_tests_properties(${all_tests} PROPERTIES
 
 add_executable(stage_bench bench/stage_bench.cpp)
 set_target_properties(stage_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(stage_bench PRIVATE bnn_formats benchmark::benchmark)
+target_link_libraries(stage_bench PRIVATE bnn_common benchmark::benchmark)
 
 # These are linked elsewhere. They are compiled here so that every build and lint run checks them.
 file(GLOB unlinked_sources CONFIGURE_DEPENDS fuzz/*.cpp ../examples/library/*.cpp)

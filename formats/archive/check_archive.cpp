@@ -11,6 +11,7 @@
 #include "formats/report/report.hpp"
 #include "formats/report/wording.hpp"
 #include "formats/spec/load_query.hpp"
+#include "formats/spec/spec.hpp"
 #include "formats/stream/temporary.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/control.hpp"
@@ -41,13 +42,6 @@ std::map<std::string, std::string> parse_sums(std::string_view text) {
     text.remove_prefix(end + 1);
   }
   return hashes;
-}
-
-std::string resolved_text(const LoadedQuery& loaded) {
-  const Query& query = loaded.query;
-  return query_json(query) + domain_json(query.model->domain) +
-         (query.other ? domain_json(query.other->domain) : "") +
-         to_json(static_cast<int>(loaded.knife_edges));
 }
 
 // The inverse of plain_value.
@@ -196,7 +190,7 @@ class ArchiveChecker {
     } catch (const ChangedModel&) {
       fail("the stored model is not the one that the map and the CNF were compiled from");
     }
-    if (resolved_text(map_.loaded) != resolved_text(spec)) {
+    if (query_identity(map_.loaded) != query_identity(spec)) {
       fail("the stored spec and inputs are not those that the map and the CNF were compiled from");
     }
     return "the model, the spec and its inputs are those that the map names";
@@ -303,7 +297,7 @@ bool check_archive(const ByteSource& tar, std::int64_t most_megabytes, const Lin
 }
 
 LoadedQuery load_stored_query(const fs::path& folder) {
-  return load_query({{(folder / member::kModel).string(), (folder / member::kSpec).string()}});
+  return load_query({folder / member::kModel}, read_spec(folder / member::kSpec));
 }
 
 Replay replay_stored_witness(const fs::path& folder, const Query& spec, const Manifest& manifest) {

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "formats/map/json.hpp"
-#include "formats/map/names.hpp"
+
 #include "formats/report/report.hpp"
 #include "formats/report/scope.hpp"
 #include "formats/stream/digest.hpp"
@@ -51,31 +51,30 @@ constexpr std::string_view kReadmeWitness =
 }  // namespace
 
 std::string manifest_text(const Manifest& manifest) {
-  return json_object(
-             {{"format", to_json(kArchiveFormat)},
-              {"version", to_json(kArchiveVersion)},
-              {"encoder_revision", to_json(manifest.encoder_revision)},
-              {"verdict", to_json(name_of(manifest.verdict))},
-              {"cost", to_json(manifest.cost)},
-              {"evidence", to_json(name_of(manifest.verdict == Verdict::Unknown ? Evidence::None
-                                           : manifest.has_proof()               ? Evidence::Proof
-                                                                  : Evidence::Witness))},
-              {"claim", to_json(manifest.claim)},
-              {"scope", to_json(manifest.scope)}},
-             "\n ") +
-         "\n";
+  const Evidence evidence = manifest.verdict == Verdict::Unknown ? Evidence::None
+                            : manifest.has_proof()               ? Evidence::Proof
+                                                                 : Evidence::Witness;
+  return json_text({{"format", kArchiveFormat},
+                    {"version", kArchiveVersion},
+                    {"encoder_revision", manifest.encoder_revision},
+                    {"verdict", name_of(manifest.verdict)},
+                    {"cost", manifest.cost},
+                    {"evidence", name_of(evidence)},
+                    {"claim", manifest.claim},
+                    {"scope", manifest.scope}},
+                   1);
 }
 
 Manifest parse_manifest(std::string_view text) {
   const Interval any_int{0, std::numeric_limits<int>::max()};
   const JsonField root = JsonField::parse(text, member::kManifest);
-  root["format"].one_of({&kArchiveFormat, 1});
+  if (root["format"].text() != kArchiveFormat) root["format"].refuse(kArchiveFormat);
   if (const std::int64_t version = root["version"].integer(any_int); version != kArchiveVersion) {
     fail("the archive has version {}, but this release reads version {}", version, kArchiveVersion);
   }
   Manifest manifest;
   manifest.encoder_revision = root["encoder_revision"].integer(any_int);
-  manifest.verdict = static_cast<Verdict>(root["verdict"].one_of(spelling::kVerdict));
+  manifest.verdict = root["verdict"].named<Verdict>();
   if (manifest.verdict == Verdict::Optimum) {
     manifest.cost = root["cost"].integer({0, std::numeric_limits<std::int64_t>::max()});
   }
@@ -97,10 +96,7 @@ std::string claim_of(const Query& spec, const Manifest& manifest) {
 std::string scope_of(const LoadedQuery& spec, const Manifest& manifest) {
   LoadedQuery claimed = spec;
   claimed.query = witnessed_query(spec.query, manifest);
-  std::string text;
-  for (const auto& [title, line] : Scope(claimed).lines())
-    text += fmt::format("{:<10}{}\n", title + ":", line);
-  return text;
+  return Scope(claimed).text();
 }
 
 std::string readme_text(const Manifest& manifest, const FormulaInfo& formula, bool simplify) {

@@ -1,6 +1,7 @@
 #include "formats/archive/pack.hpp"
 
 #include "formats/archive/check_archive.hpp"
+#include "formats/archive/check_claim.hpp"
 #include "formats/archive/manifest.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
@@ -9,7 +10,6 @@
 #include "formats/stream/temporary.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
-#include "tools/common/check_claim.hpp"
 
 namespace bnn {
 namespace {
@@ -53,8 +53,8 @@ class Staging {
 LoadedQuery stage_query(const LoadedQuery& loaded, Staging& staging) {
   staging.add_model(loaded.model, member::kModel);
   if (loaded.other) staging.add_model(*loaded.other, member::kOtherModel);
-  for (const NamedFile& file : standalone_spec(loaded, member::kOtherModel)) {
-    write_file(staging.add(file.name), file.bytes);
+  for (const Source& file : standalone_spec(loaded, member::kOtherModel)) {
+    write_file(staging.add(file.path), *file.bytes);
   }
   LoadedQuery stored = load_stored_query(staging.folder());
   if (stored.model.file.sha256 != loaded.model.file.sha256) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "formats/stream/scanner.hpp"
 #include "lib/base/error.hpp"
@@ -37,24 +36,26 @@ bool is_integer_in(const json& value, Interval allowed) {
   return value.is_number_integer() && allowed.contains(value.get<std::int64_t>());
 }
 
+void drop_null_members(Json& value) {
+  if (!value.is_structured()) return;
+  for (auto part = value.begin(); part != value.end();) {
+    drop_null_members(*part);
+    part = part->is_null() ? value.erase(part) : std::next(part);
+  }
+}
+
 }  // namespace
 
-std::string to_json(std::string_view text) {
-  return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
+Json number_json(std::optional<double> number) {
+  if (!number) return {};
+  if (!std::isfinite(*number)) return fmt::format("{}", *number);
+  const bool is_whole = *number == std::floor(*number) && std::abs(*number) < 1e16;
+  return is_whole ? Json(static_cast<std::int64_t>(*number)) : Json(*number);
 }
 
-std::string to_json(double number) {
-  return std::isfinite(number) ? fmt::format("{}", number) : fmt::format("\"{}\"", number);
-}
-
-std::string json_object(const JsonMembers& members, std::string_view gap) {
-  std::string text = "{";
-  for (const auto& [key, value] : members) {
-    if (value.empty()) continue;
-    text.append(text.size() > 1 ? "," : "").append(gap);
-    text.append("\"").append(key).append(gap.empty() ? "\":" : "\": ").append(value);
-  }
-  return text + "}";
+std::string json_text(Json json, int indent) {
+  drop_null_members(json);
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 struct JsonField::Document {
@@ -91,20 +92,14 @@ std::optional<JsonField> JsonField::find(const std::string& key) const {
   return JsonField(document_, *member);
 }
 
-std::vector<JsonField> JsonField::elements() const {
+std::vector<JsonField> JsonField::elements(std::optional<std::size_t> count) const {
+  if (count && value_->size() != count) refuse(fmt::format("an array of length {}", *count));
   if (!value_->is_array()) refuse("an array");
   std::vector<JsonField> fields;
   fields.reserve(value_->size());
   for (const json& element : *value_) fields.push_back({document_, element});
   return fields;
 }
-
-std::vector<JsonField> JsonField::elements(std::size_t count) const {
-  if (value_->size() != count) refuse(fmt::format("an array of length {}", count));
-  return elements();
-}
-
-bool JsonField::is_boolean() const { return value_->is_boolean(); }
 
 bool JsonField::boolean() const {
   if (!is_boolean()) refuse("true or false");
@@ -138,12 +133,6 @@ double JsonField::number() const {
 const std::string& JsonField::text() const {
   if (!value_->is_string()) refuse("a string");
   return value_->get_ref<const std::string&>();
-}
-
-std::size_t JsonField::one_of(std::span<const std::string_view> names) const {
-  const auto found = std::find(names.begin(), names.end(), text());
-  if (found != names.end()) return found - names.begin();
-  refuse("one of " + json_array(names));
 }
 
 void JsonField::refuse(std::string_view expected) const {

@@ -1,52 +1,44 @@
-// JSON for maps, manifests and reports: text built from parts, and fields read with their checks.
+// JSON for maps, manifests and reports: how our types are written, and fields read with their
+// checks.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+#include <nlohmann/json.hpp>
 
-#include "lib/base/types.hpp"
+#include "lib/query/names.hpp"
+
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(ordered_json& json, const std::optional<Value>& value) {
+    if (value) json = *value;
+  }
+};
 
 namespace bnn {
 
-std::string to_json(std::string_view text);
-// Infinities become the strings "inf" and "-inf".
-std::string to_json(double number);
-template <std::integral Integer>
-std::string to_json(Integer number) {
-  if constexpr (std::same_as<Integer, bool>) return number ? "true" : "false";
-  return std::to_string(number);
-}
-// Nothing, which json_object leaves out, for an absent value.
+using Json = nlohmann::ordered_json;
+
+inline void to_json(Json& json, ClassIndex index) { json = index.value; }
+inline void to_json(Json& json, Interval interval) { json = {interval.low, interval.high}; }
+
+// Whole numbers have no decimal point, and infinities become the strings "inf" and "-inf".
+Json number_json(std::optional<double> number);
+
 template <typename Value>
-std::string to_json(const std::optional<Value>& value) {
-  return value ? to_json(*value) : "";
+Json unless_empty(const Value& value) {
+  return value.empty() ? Json() : Json(value);
 }
 
 template <typename Range, typename Convert>
-std::string json_array(const Range& range, Convert convert, std::string_view gap = "") {
-  std::string text = "[";
-  for (const auto& element : range) {
-    text.append(text.size() > 1 ? "," : "").append(gap).append(convert(element));
-  }
-  return text + "]";
+Json json_array(const Range& range, Convert convert) {
+  Json::array_t array;
+  array.reserve(std::size(range));
+  for (const auto& element : range) array.emplace_back(std::invoke(convert, element));
+  return array;
 }
 
-template <typename Range>
-std::string json_array(const Range& range) {
-  return json_array(range, [](const auto& element) { return to_json(element); });
-}
-
-// Keys with their values' JSON. A member whose value is empty is left out; `gap` precedes each.
-using JsonMembers = std::vector<std::pair<std::string_view, std::string>>;
-std::string json_object(const JsonMembers& members, std::string_view gap = "");
+// With the line's end. Members that are null are left out.
+std::string json_text(Json json, int indent = -1);
 
 // A value in a parsed document. Every getter fails with the file's name and the value's place.
 class JsonField {
@@ -55,19 +47,21 @@ class JsonField {
 
   JsonField operator[](const std::string& key) const;
   std::optional<JsonField> find(const std::string& key) const;
-  std::vector<JsonField> elements() const;
-  // For an array that must have this many.
-  std::vector<JsonField> elements(std::size_t count) const;
+  // With `count`, the array must have that many.
+  std::vector<JsonField> elements(std::optional<std::size_t> count = {}) const;
 
-  bool is_boolean() const;
+  bool is_boolean() const { return value_->is_boolean(); }
   bool boolean() const;
   std::int64_t integer(Interval allowed) const;
   std::uint64_t unsigned_integer() const;
   std::vector<std::int64_t> integers(Interval allowed) const;
   double number() const;
   const std::string& text() const;
-  // The position of this string among the names.
-  std::size_t one_of(std::span<const std::string_view> names) const;
+  template <typename Enum>
+  Enum named() const {
+    if (const auto value = find_named<Enum>(text())) return *value;
+    refuse("one of " + Json(all_names<Enum>()).dump());
+  }
 
   [[noreturn]] void refuse(std::string_view expected) const;
 

@@ -4,86 +4,78 @@
 #include <functional>
 #include <limits>
 
-#include "formats/map/names.hpp"
 #include "formats/map/query_json.hpp"
 #include "lib/compile/assertion_circuit.hpp"
+#include "lib/query/region.hpp"
 
 namespace bnn {
+
+
+// Only gaps are stored.
+template <>
+inline constexpr Named<Reason::Kind> kNames<Reason::Kind>[] = {{Reason::Kind::Grid, "grid"},
+                                        {Reason::Kind::EveryReading, "every-reading"},
+                                        {Reason::Kind::Shard, "shard"},
+                                        {Reason::Kind::EarlierEncoder, "earlier-encoder"}};
+
 namespace {
 
 constexpr Interval kIndices{0, std::numeric_limits<int>::max()};
-constexpr std::string_view kEntryGap = "\n   ";
+
 constexpr std::size_t kMostBinaryDigits = 34;
 
-std::string lit_json(Lit lit) {
-  return lit.is_constant() ? to_json(lit == kTrue) : to_json(lit.dimacs());
+Json lit_json(Lit lit) { return lit.is_constant() ? Json(lit == kTrue) : Json(lit.dimacs()); }
+
+Json choice_json(const Choice& choice) {
+  return {{"input", choice.input},
+          {"side", choice.side},
+          {"origin", choice.origin},
+          {"range", choice.range},
+          {"coding", choice.is_binary() ? "binary" : "order"},
+          {"variables", json_array(choice.variables, &Var::number)},
+          {"marks", choice.is_binary() ? choice.bit_weights() : choice.thresholds()}};
 }
 
-std::string var_json(Var var) { return to_json(var.number); }
-
-std::string choice_json(const Choice& choice) {
-  return json_object(
-      {{"input", to_json(choice.input)},
-       {"side", to_json(choice.side)},
-       {"origin", to_json(choice.origin)},
-       {"range", interval_json(choice.range)},
-       {"coding", to_json(std::string_view(spelling::kCoding[choice.coding.index()]))},
-       {"variables", json_array(choice.variables, var_json)},
-       {"marks", json_array(choice.is_binary() ? choice.bit_weights() : choice.thresholds())}});
+Json edge_json(const Edge& edge) {
+  return {{"neuron", edge.neuron},
+          {"variable", edge.variable.number},
+          {"may", lit_json(edge.may)},
+          {"must", lit_json(edge.must)}};
 }
 
-std::string edge_json(const Edge& edge) {
-  return json_object({{"neuron", to_json(edge.neuron)},
-                      {"variable", var_json(edge.variable)},
-                      {"may", lit_json(edge.may)},
-                      {"must", lit_json(edge.must)}});
-}
-
-using LayerLabels = std::span<const NeuronLabel>;
-
-std::vector<LayerLabels> split_by_layer(LayerLabels labels) {
-  std::vector<LayerLabels> layers;
-  while (!labels.empty()) {
-    const auto end = std::find_if(labels.begin(), labels.end(), [&](const NeuronLabel& label) {
-      return label.copy != labels.front().copy || label.layer != labels.front().layer;
-    });
-    layers.push_back(labels.first(end - labels.begin()));
-    labels = labels.subspan(layers.back().size());
+// In columns, since a convolutional network has a hundred thousand neurons.
+Json layers_json(std::span<const NeuronLabel> rest) {
+  Json layers = Json::array();
+  while (!rest.empty()) {
+    const NeuronLabel& first = rest.front();
+    const std::span labels(rest.begin(), std::ranges::find_if(rest, [&](const NeuronLabel& label) {
+                             return label.copy != first.copy || label.layer != first.layer;
+                           }));
+    const bool has_steps = std::ranges::any_of(labels, &NeuronLabel::step);
+    layers.push_back(
+        {{"copy", first.copy},
+         {"layer", first.layer},
+         {"neurons", json_array(labels, &NeuronLabel::neuron)},
+         {"steps", has_steps ? json_array(labels, &NeuronLabel::step) : Json()},
+         {"literals", json_array(labels, [](auto& label) { return lit_json(label.lit); })}});
+    rest = rest.subspan(labels.size());
   }
   return layers;
 }
 
-// In columns, since a convolutional network has a hundred thousand of them.
-std::string layer_json(LayerLabels labels) {
-  const bool has_steps =
-      std::any_of(labels.begin(), labels.end(), [](const auto& label) { return label.step != 0; });
-  const auto step_json = [](const NeuronLabel& label) { return to_json(label.step); };
-  return json_object(
-      {{"copy", to_json(labels.front().copy)},
-       {"layer", to_json(labels.front().layer)},
-       {"neurons", json_array(labels, [](const auto& label) { return to_json(label.neuron); })},
-       {"steps", has_steps ? json_array(labels, step_json) : ""},
-       {"literals", json_array(labels, [](const auto& label) { return lit_json(label.lit); })}});
-}
-
-std::string output_json(const OutputLabel& label) {
-  return json_object({{"copy", to_json(label.copy)},
-                      {"winner", to_json(label.winner.value)},
-                      {"loser", to_json(label.loser.value)},
-                      {"strict", to_json(label.strict)},
-                      {"literal", lit_json(label.lit)}});
-}
-
-std::string gap_json(const Reason& gap) {
-  return json_object(
-      {{"kind", to_json(spelling::of(spelling::kGap, gap.kind))}, {"detail", to_json(gap.detail)}});
+Json output_json(const OutputLabel& label) {
+  return {{"copy", label.copy},
+          {"winner", label.winner},
+          {"loser", label.loser},
+          {"strict", label.strict},
+          {"literal", lit_json(label.lit)}};
 }
 
 // Version 1 has its gap in words. It took one reading of knife edges in counts, and of every head.
 std::optional<Reason> gap_of_version_1(const JsonField& field, const Query& query) {
   if (is_sampled(query)) return Reason{Reason::Kind::Grid};
   const auto rounds_outputs = [&](const std::shared_ptr<const Model>& model) {
-    return model && query.property == Property::Assertions && model->graph.head == Head::Sigmoid;
+    return model && query.traits().asserted && model->graph.head == Head::Sigmoid;
   };
   if (rounds_outputs(query.model) || rounds_outputs(query.other))
     return Reason{Reason::Kind::EarlierEncoder, "the last Sigmoid"};
@@ -111,18 +103,17 @@ struct LegendReader {
 
   Interval values_of(int input) const {
     const Interval range = query.model->domain.ranges[input];
-    return query.property == Property::Universal ? Interval{-range.size(), range.size()} : range;
+    return query.traits().perturbs ? Interval{-range.size(), range.size()} : range;
   }
 
   Choice choice(const JsonField& field) const {
-    const bool pairs = query.property == Property::GlobalRobustness ||
-                       (query.property == Property::Assertions && query.other);
     Choice choice;
-    choice.side = field["side"].integer({0, pairs ? 1 : 0});
+    choice.side = field["side"].integer({0, has_pairs(query) ? 1 : 0});
     choice.input = field["input"].integer({0, query.model->graph.input_count - 1});
     choice.range = read_interval(field["range"], values_of(choice.input));
     choice.origin = field["origin"].integer(kStoredValues);
-    const bool is_binary = field["coding"].one_of(spelling::kCoding) == 1;
+    const bool is_binary = field["coding"].text() == "binary";
+if (!is_binary && field["coding"].text() != "order") field["coding"].refuse("order or binary");
     const JsonField marks = field["marks"];
     const auto values =
         marks.integers(is_binary ? Interval{1, choice.range.size()}
@@ -166,14 +157,14 @@ struct LegendReader {
 
 }  // namespace
 
-std::string legend_json(const Legend& legend) {
-  return json_object({{"gap", legend.gap ? gap_json(*legend.gap) : ""},
-                      {"knife_edge", legend.knife_edge.empty() ? "" : to_json(legend.knife_edge)},
-                      {"inputs", json_array(legend.choices, choice_json, kEntryGap)},
-                      {"edges", json_array(legend.edges, edge_json, kEntryGap)},
-                      {"layers", json_array(split_by_layer(legend.neurons), layer_json, kEntryGap)},
-                      {"outputs", json_array(legend.outputs, output_json, kEntryGap)}},
-                     "\n  ");
+Json legend_json(const Legend& legend) {
+  const std::optional<Reason>& gap = legend.gap;
+  return {{"gap", gap ? Json{{"kind", name_of(gap->kind)}, {"detail", gap->detail}} : Json()},
+          {"knife_edge", unless_empty(legend.knife_edge)},
+          {"inputs", json_array(legend.choices, choice_json)},
+          {"edges", json_array(legend.edges, edge_json)},
+          {"layers", layers_json(legend.neurons)},
+          {"outputs", json_array(legend.outputs, output_json)}};
 }
 
 Legend read_legend(const JsonField& field, const Query& query, std::int64_t variables,
@@ -183,8 +174,7 @@ Legend read_legend(const JsonField& field, const Query& query, std::int64_t vari
   if (map_version == 1) {
     legend.gap = gap_of_version_1(field, query);
   } else if (const auto gap = field.find("gap")) {
-    legend.gap = {static_cast<Reason::Kind>((*gap)["kind"].one_of(spelling::kGap)),
-                  (*gap)["detail"].text()};
+    legend.gap = {(*gap)["kind"].named<Reason::Kind>(), (*gap)["detail"].text()};
   }
   if (const auto edge = field.find("knife_edge")) legend.knife_edge = edge->text();
   for (const JsonField& choice : field["inputs"].elements()) {

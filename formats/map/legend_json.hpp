@@ -9,7 +9,7 @@
 
 namespace bnn {
 
-std::string legend_json(const Legend& legend);
+Json legend_json(const Legend& legend);
 
 // Checks it against the query and the formula's number of variables.
 Legend read_legend(const JsonField& field, const Query& query, std::int64_t variables,

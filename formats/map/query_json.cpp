@@ -7,17 +7,23 @@
 #include <functional>
 #include <limits>
 
-#include "formats/map/names.hpp"
+#include "lib/query/validate.hpp"
 
 namespace bnn {
+
+template <>
+inline constexpr Named<InputDomain::Kind> kNames<InputDomain::Kind>[] = {{InputDomain::Kind::Integers, "integers"},
+                                             {InputDomain::Kind::Floats, "floats"},
+                                             {InputDomain::Kind::Grid, "grid"}};
+
 namespace {
 
 constexpr Interval kCosts{0, std::numeric_limits<std::int64_t>::max()};
 
 // One entry for each input, or a single one when all are equal.
-template <typename Value, typename Convert>
-std::string per_input_json(const std::vector<Value>& values, Convert convert) {
-  if (values.empty()) return "";
+template <typename Value, typename Convert = std::identity>
+Json per_input_json(const std::vector<Value>& values, Convert convert = {}) {
+  if (values.empty()) return {};
   const bool equal =
       std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end();
   return json_array(std::span(values).first(equal ? 1 : values.size()), convert);
@@ -31,8 +37,6 @@ auto read_per_input(const JsonField& field, int input_count, Read read) {
   if (values.size() != input_count) field.refuse(fmt::format("1 or {} entries", input_count));
   return values;
 }
-
-std::string number_json(double number) { return to_json(number); }
 
 float read_float(const JsonField& field) {
   const double number = field.number();
@@ -53,20 +57,15 @@ std::vector<float> read_levels(const JsonField& field) {
   return levels;
 }
 
-std::string operand_json(const std::optional<Operand>& operand) {
-  if (!operand) return "";
-  return json_object({{spelling::of(spelling::kOperand, operand->kind), to_json(operand->index)},
-                      {"side", operand->side != 0 ? to_json(operand->side) : ""}});
-}
-
-int read_side(const JsonField& field, const Query& query) {
-  const std::optional<JsonField> side = field.find("side");
-  return side ? side->integer({0, query.other ? 1 : 0}) : 0;
+Json operand_json(const std::optional<Operand>& operand) {
+  if (!operand) return {};
+  return {{operand->kind == Operand::Kind::Input ? "input" : "output", operand->index},
+          {"side", operand->side != 0 ? Json(operand->side) : Json()}};
 }
 
 std::optional<Operand> read_operand(const std::optional<JsonField>& field, const Query& query) {
   if (!field) return std::nullopt;
-  const int side = read_side(*field, query);
+  const int side = field->find("side") ? (*field)["side"].integer({0, query.other ? 1 : 0}) : 0;
   const Graph& graph = (side == 0 ? query.model : query.other)->graph;
   if (const std::optional<JsonField> input = field->find("input")) {
     return Operand{Operand::Kind::Input, side,
@@ -76,16 +75,16 @@ std::optional<Operand> read_operand(const std::optional<JsonField>& field, const
                  static_cast<int>((*field)["output"].integer({0, graph.output_count - 1}))};
 }
 
-std::string assertion_json(const Assertion& assertion) {
+Json assertion_json(const Assertion& assertion) {
   if (assertion.kind != Assertion::Kind::Compare) {
-    return json_object({{assertion.kind == Assertion::Kind::All ? "all" : "any",
-                         json_array(assertion.parts, assertion_json)}});
+    return {{assertion.kind == Assertion::Kind::All ? "all" : "any",
+             json_array(assertion.parts, assertion_json)}};
   }
-  const Comparison& comparison = assertion.comparison;
-  return json_object({{"left", operand_json(comparison.left)},
-                      {"right", operand_json(comparison.right)},
-                      {comparison.strict ? "above" : "at_least", to_json(comparison.offset)},
-                      {"line", to_json(comparison.line)}});
+  const auto& [left, right, offset, strict, line] = assertion.comparison;
+  return {{"left", operand_json(left)},
+          {"right", operand_json(right)},
+          {strict ? "above" : "at_least", number_json(offset)},
+          {"line", line}};
 }
 
 Assertion read_assertion(const JsonField& field, const Query& query) {
@@ -118,11 +117,6 @@ double read_distance(const JsonField& field) {
   return field.number();
 }
 
-std::string points_json(const std::vector<Point>& points) {
-  return json_array(
-      points, [](const Point& point) { return json_array(point); }, "\n   ");
-}
-
 Point read_point(const JsonField& field, std::span<const Interval> ranges) {
   Point point;
   for (const JsonField& value : field.elements(ranges.size())) {
@@ -131,31 +125,13 @@ Point read_point(const JsonField& field, std::span<const Interval> ranges) {
   return point;
 }
 
-Interval image_counts(Property property) {
-  switch (property) {
-    case Property::Robustness:
-      return {1, 1};
-    case Property::Universal:
-      return {1, std::numeric_limits<int>::max()};
-    case Property::Equivalence:
-    case Property::Inversion:
-      return {0, 1};
-    default:
-      return {0, 0};
-  }
-}
-
 void read_images(const JsonField& field, Query& query) {
   for (const JsonField& image : field["images"].elements()) {
     query.images.push_back(read_point(image, query.model->domain.ranges));
   }
-  if (!image_counts(query.property).contains(std::ssize(query.images))) {
-    field["images"].refuse("as many images as the property takes");
-  }
+
   const Interval classes{0, query.model->class_count() - 1};
-  const bool labelled =
-      query.property == Property::Robustness || query.property == Property::Universal;
-  for (const JsonField& label : field["labels"].elements(labelled ? query.images.size() : 0)) {
+  for (const JsonField& label : field["labels"].elements()) {
     query.labels.push_back({static_cast<int>(label.integer(classes))});
   }
   if (const auto rivals = field.find("rival_labels")) {
@@ -165,15 +141,14 @@ void read_images(const JsonField& field, Query& query) {
         all.push_back({static_cast<int>(rival)});
     }
   }
-  if (field.find("target") || query.property == Property::Inversion) {
-    query.target = ClassIndex{static_cast<int>(field["target"].integer(classes))};
-  }
+  if (const auto target = field.find("target"))
+    query.target = {static_cast<int>(target->integer(classes))};
   query.images_to_fool = field["images_to_fool"].integer({0, std::ssize(query.images)});
 }
 
 void read_region(const JsonField& field, Query& query) {
   const int input_count = query.model->graph.input_count;
-  query.norm = static_cast<Norm>(field["norm"].one_of(spelling::kNorm));
+  query.norm = field["norm"].named<Norm>();
   if (const auto budget = field.find("budget")) query.budget = budget->integer(kCosts);
   if (const auto mask = field.find("mask")) {
     for (const JsonField& bit : mask->elements(input_count)) {
@@ -193,31 +168,24 @@ void read_region(const JsonField& field, Query& query) {
 
 }  // namespace
 
-std::string interval_json(Interval interval) {
-  return fmt::format("[{},{}]", interval.low, interval.high);
-}
-
 Interval read_interval(const JsonField& field, Interval allowed) {
   const std::vector<JsonField> ends = field.elements(2);
   const std::int64_t low = ends[0].integer(allowed);
   return {low, ends[1].integer({low, allowed.high})};
 }
 
-std::string domain_json(const InputDomain& domain) {
-  const auto levels_json = [](const std::vector<float>& levels) {
-    return json_array(levels, number_json);
-  };
-  return json_object({{"kind", to_json(spelling::of(spelling::kDomain, domain.kind))},
-                      {"ranges", per_input_json(domain.ranges, interval_json)},
-                      {"divide", per_input_json(domain.divide, number_json)},
-                      {"mean", per_input_json(domain.mean, number_json)},
-                      {"std", per_input_json(domain.deviation, number_json)},
-                      {"grid", per_input_json(domain.grid, levels_json)}});
+Json domain_json(const InputDomain& domain) {
+  return {{"kind", name_of(domain.kind)},
+          {"ranges", per_input_json(domain.ranges)},
+          {"divide", per_input_json(domain.divide, number_json)},
+          {"mean", per_input_json(domain.mean, number_json)},
+          {"std", per_input_json(domain.deviation, number_json)},
+          {"grid", per_input_json(domain.grid)}};
 }
 
 InputDomain read_domain(const JsonField& field, int input_count) {
   InputDomain domain;
-  domain.kind = static_cast<InputDomain::Kind>(field["kind"].one_of(spelling::kDomain));
+  domain.kind = field["kind"].named<InputDomain::Kind>();
   const InputValue largest = float_ordinal(std::numeric_limits<float>::max());
   domain.ranges = read_per_input(field["ranges"], input_count, [&](const JsonField& range) {
     return read_interval(range, {-largest, largest});
@@ -238,50 +206,44 @@ InputDomain read_domain(const JsonField& field, int input_count) {
   return domain;
 }
 
-std::string query_json(const Query& query) {
-  const bool asserts = query.property == Property::Assertions;
+Json query_json(const Query& query) {
   const auto rivals_json = [](const auto& entry) {
-    return json_object({{"image", to_json(entry.first)},
-                        {"classes", json_array(entry.second, [](ClassIndex rival) {
-                           return to_json(rival.value);
-                         })}});
+    return Json{{"image", entry.first}, {"classes", entry.second}};
   };
-  const auto bit_json = [](bool bit) { return bit ? "1" : "0"; };
-  return json_object(
-      {{"property", to_json(spelling::of(spelling::kProperty, query.property))},
-       {"labels", json_array(query.labels, [](ClassIndex label) { return to_json(label.value); })},
-       {"rival_labels",
-        query.rival_labels.empty() ? "" : json_array(query.rival_labels, rivals_json)},
-       {"target", query.target ? to_json(query.target->value) : ""},
-       {"norm", to_json(spelling::of(spelling::kNorm, query.norm))},
-       {"budget", to_json(query.budget)},
-       {"ties", to_json(spelling::of(spelling::kTies, query.ties))},
-       {"margin", to_json(query.margin)},
-       {"images_to_fool", to_json(query.images_to_fool)},
-       {"minimize", to_json(query.minimize)},
-       {"count", to_json(spelling::of(spelling::kCount, query.count))},
-       {"exclusion_cost", to_json(query.exclusion_cost)},
-       {"excluded", points_json(query.excluded)},
-       {"mask", query.mask.empty() ? "" : json_array(query.mask, bit_json)},
-       {"images", points_json(query.images)},
-       {"assertions", asserts ? assertion_json(query.assertions.formula) : ""},
-       {"spread", per_input_json(query.assertions.spread, number_json)}},
-      "\n  ");
+  return {
+      {"property", name_of(query.property)},
+      {"labels", query.labels},
+      {"rival_labels", unless_empty(json_array(query.rival_labels, rivals_json))},
+      {"target", query.target},
+      {"norm", name_of(query.norm)},
+      {"budget", query.budget},
+      {"ties", name_of(query.ties)},
+      {"margin", number_json(query.margin)},
+      {"images_to_fool", query.images_to_fool},
+      {"minimize", query.minimize},
+      {"count", name_of(query.count)},
+      {"exclusion_cost", query.exclusion_cost},
+      {"excluded", query.excluded},
+      {"mask", unless_empty(Point(query.mask.begin(), query.mask.end()))},
+      {"images", query.images},
+      {"assertions", query.traits().asserted ? assertion_json(query.assertions.formula) : Json()},
+      {"spread", per_input_json(query.assertions.spread, number_json)}};
 }
 
 void read_query(const JsonField& field, Query& query) {
-  query.property = static_cast<Property>(field["property"].one_of(spelling::kProperty));
-  const bool asserts = query.property == Property::Assertions;
-  if (!asserts && (query.property == Property::Equivalence) != (query.other != nullptr)) {
-    field["property"].refuse("a property for this number of models");
-  }
+  query.property = field["property"].named<Property>();
   read_images(field, query);
   read_region(field, query);
-  query.ties = static_cast<Ties>(field["ties"].one_of(spelling::kTies));
+  query.ties = field["ties"].named<Ties>();
   query.margin = read_distance(field["margin"]);
   query.minimize = field["minimize"].boolean();
-  query.count = static_cast<Count>(field["count"].one_of(spelling::kCount));
-  if (!asserts) return;
+  query.count = field["count"].named<Count>();
+  try {
+    validate(query);
+  } catch (const Error& error) {
+    field.refuse(fmt::format("a valid query ({})", error.what()));
+  }
+  if (!query.traits().asserted) return;
   query.assertions.formula = read_assertion(field["assertions"], query);
   if (query.other) {
     query.assertions.spread =

@@ -8,18 +8,17 @@
 
 namespace bnn {
 
-std::string domain_json(const InputDomain& domain);
+Json domain_json(const InputDomain& domain);
 InputDomain read_domain(const JsonField& field, int input_count);
 
 // Everything but the models.
-std::string query_json(const Query& query);
-// Completes a query that has its models.
+Json query_json(const Query& query);
+// Completes a query that has its models, and validates it.
 void read_query(const JsonField& field, Query& query);
 
 // Wide enough for every input value, and for the difference of two.
 inline constexpr Interval kStoredValues{-(std::int64_t{1} << 33), std::int64_t{1} << 33};
 
-std::string interval_json(Interval interval);
 Interval read_interval(const JsonField& field, Interval allowed);
 
 }  // namespace bnn

@@ -5,7 +5,7 @@
 #include "formats/dimacs/read_dimacs.hpp"
 #include "formats/map/json.hpp"
 #include "formats/map/legend_json.hpp"
-#include "formats/map/names.hpp"
+
 #include "formats/map/query_json.hpp"
 #include "formats/stream/input.hpp"
 #include "lib/base/error.hpp"
@@ -15,6 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kMapFormat = "bnn2cnf-map";
 constexpr std::uint64_t kLargestMap = std::uint64_t{1} << 30;
 constexpr Interval kNatural{0, std::numeric_limits<std::int64_t>::max()};
 constexpr Interval kRevisions{1, std::numeric_limits<int>::max()};
@@ -28,31 +29,34 @@ fs::path path_from_map(const fs::path& file, const fs::path& map) {
   return (folder_of(file) / file.filename()).lexically_proximate(folder_of(map));
 }
 
-std::string side_file_json(const HashedFile& file) {
-  return json_object(
-      {{"path", to_json(file.path.generic_string())}, {"sha256", to_json(file.sha256)}});
+// Without a map, it leaves out where the model is.
+Json model_json(const ModelSource& source, const Model& model, const fs::path& map = {}) {
+  const auto file_json = [](const HashedFile& file) {
+    return Json{{"path", file.path.generic_string()}, {"sha256", file.sha256}};
+  };
+  return {{"path", map.empty() ? "" : path_from_map(source.file.path, map).generic_string()},
+          {"sha256", source.file.sha256},
+          {"side_files", json_array(source.side_files, file_json)},
+          {"output", unless_empty(source.output)},
+          {"domain", domain_json(model.domain)}};
 }
 
-std::string model_json(const ModelSource& source, const Model& model, const fs::path& map) {
-  return json_object({{"path", to_json(path_from_map(source.file.path, map).generic_string())},
-                      {"sha256", to_json(source.file.sha256)},
-                      {"side_files", json_array(source.side_files, side_file_json)},
-                      {"output", source.output.empty() ? "" : to_json(source.output)},
-                      {"domain", domain_json(model.domain)}},
-                     "\n  ");
+Json other_json(const LoadedQuery& loaded, const fs::path& map = {}) {
+  if (!loaded.query.other) return {};
+  return model_json(loaded.other.value_or(loaded.model), *loaded.query.other, map);
 }
 
-std::string formula_json(const VariableMap& map) {
-  return json_object({{"format", to_json(name_of(map.formula.format))},
-                      {"encoding", to_json(name_of(map.formula.encoding))},
-                      {"encoder_revision", to_json(map.encoder_revision)},
-                      {"simplify", to_json(map.simplify)},
-                      {"shuffle_seed", to_json(map.shuffle_seed)},
-                      {"variables", to_json(map.formula.variables)},
-                      {"constraints", to_json(map.formula.constraints)},
-                      {"bytes", to_json(map.formula.bytes)},
-                      {"sha256", to_json(map.formula.sha256)}},
-                     "\n  ");
+Json formula_json(const VariableMap& map) {
+  const auto& [format, encoding, variables, constraints, bytes, sha256] = map.formula;
+  return {{"format", name_of(format)},
+          {"encoding", name_of(encoding)},
+          {"encoder_revision", map.encoder_revision},
+          {"simplify", map.simplify},
+          {"shuffle_seed", map.shuffle_seed},
+          {"variables", variables},
+          {"constraints", constraints},
+          {"bytes", bytes},
+          {"sha256", sha256}};
 }
 
 const std::string& read_sha256(const JsonField& field) {
@@ -87,7 +91,7 @@ void read_formula(const JsonField& field, VariableMap& map) {
 
 int read_version(const JsonField& root, const fs::path& path) {
   const std::optional<JsonField> format = root.find("format");
-  if (!format || format->text() != spelling::kMapFormat) {
+  if (!format || format->text() != kMapFormat) {
     fail("{}: this is no variable map; bnn2cnf --map writes one", path.string());
   }
   const auto version = static_cast<int>(root["version"].integer(kRevisions));
@@ -108,16 +112,14 @@ bool has_hashes(const ModelSource& source, const JsonField& field) {
 }
 
 // `key` is both the map's member and the option that overrides its path.
-std::pair<std::shared_ptr<const Model>, ModelSource> load_model(const JsonField& root,
-                                                                const std::string& key,
-                                                                fs::path path, const fs::path& map,
-                                                                LoadedQuery& loaded) {
+void load_model(const JsonField& root, const std::string& key, fs::path path, const fs::path& map,
+                LoadedQuery& loaded) {
   const JsonField field = root[key];
   if (path.empty()) {
     path = map.parent_path() / field["path"].text();
     if (std::error_code error; !fs::is_regular_file(path, error)) {
       fail("{}: its model is not at {}; say where it is with --{}", map.string(),
-           to_json(path.string()), key);
+           Json(path.string()).dump(-1, ' ', false, Json::error_handler_t::replace), key);
     }
   }
   const std::optional<JsonField> output = field.find("output");
@@ -128,36 +130,52 @@ std::pair<std::shared_ptr<const Model>, ModelSource> load_model(const JsonField&
         "with --{}, or compile again",
         path.string(), map.string(), key));
   }
-  loaded.inputs.push_back(path);
-  for (const HashedFile& side_file : onnx.source.side_files) {
-    loaded.inputs.push_back(path.parent_path() / side_file.path);
-  }
+
   InputDomain domain = read_domain(field["domain"], onnx.graph.input_count);
-  auto model = std::make_shared<Model>(lower_onnx(onnx, std::move(domain), loaded.knife_edges));
-  return {std::move(model), std::move(onnx.source)};
+  loaded.add_model(onnx.source, std::make_shared<Model>(
+                                    lower_onnx(onnx, std::move(domain), loaded.knife_edges)));
 }
 
 }  // namespace
 
 std::string map_text(const VariableMap& map, const fs::path& path) {
   const LoadedQuery& loaded = map.loaded;
-  const Query& query = loaded.query;
-  return json_object(
-             {{"format", to_json(spelling::kMapFormat)},
-              {"version", to_json(kMapVersion)},
-              {"formula", formula_json(map)},
-              {"model", model_json(loaded.model, *query.model, path)},
-              {"other", query.other
-                            ? model_json(loaded.other.value_or(loaded.model), *query.other, path)
-                            : ""},
-              {"knife_edges", to_json(spelling::of(spelling::kKnifeEdges, loaded.knife_edges))},
-              {"image", loaded.image_name.empty() ? "" : to_json(loaded.image_name)},
-              {"indices", json_array(loaded.indices)},
-              {"salient", to_json(loaded.salient)},
-              {"query", query_json(query)},
-              {"legend", legend_json(map.legend)}},
-             "\n ") +
-         "\n";
+  return json_text({{"format", kMapFormat},
+                    {"version", kMapVersion},
+                    {"formula", formula_json(map)},
+                    {"model", model_json(loaded.model, *loaded.query.model, path)},
+                    {"other", other_json(loaded, path)},
+                    {"knife_edges", name_of(loaded.knife_edges)},
+                    {"image", unless_empty(loaded.image_name)},
+                    {"indices", loaded.indices},
+                    {"salient", number_json(loaded.salient)},
+                    {"query", query_json(loaded.query)},
+                    {"legend", legend_json(map.legend)}});
+}
+
+std::string query_identity(const LoadedQuery& loaded) {
+  return json_text({model_json(loaded.model, *loaded.query.model), other_json(loaded),
+                    name_of(loaded.knife_edges), query_json(loaded.query)});
+}
+
+VariableMap compile_to_files(LoadedQuery loaded, const fs::path& formula_path,
+                             const fs::path& map_path, const FormulaOptions& options,
+                             const CompileOptions& compiling) {
+  refuse_overwriting(std::vector{formula_path, map_path}, loaded.inputs);
+  OutputFile formula_file(formula_path);
+  std::optional<OutputFile> map_file;
+  if (!map_path.empty()) map_file.emplace(map_path);
+  Circuit circuit = compile(loaded.query, compiling);
+  const FormulaInfo formula = write_formula(circuit, options, formula_file);
+  formula_file.finish();
+  VariableMap map{std::move(loaded), std::move(circuit.legend), formula, compiling.simplify};
+  if (options.shard_count > 1 && !map.legend.gap) {
+    map.legend.gap = {Reason::Kind::Shard,
+                      fmt::format("{}/{}", options.shard, options.shard_count)};
+  }
+  if (map_file) map_file->write(map_text(map, map_path));
+  map_file ? formula_file.commit_with(*map_file) : formula_file.commit();
+  return map;
 }
 
 VariableMap read_map(const fs::path& path, const ModelPaths& models) {
@@ -171,23 +189,19 @@ VariableMap parse_map(std::string_view text, const fs::path& path, const ModelPa
   read_formula(root["formula"], map);
 
   LoadedQuery& loaded = map.loaded;
-  Query& query = loaded.query;
   loaded.inputs = {path};
-  loaded.knife_edges = static_cast<KnifeEdges>(root["knife_edges"].one_of(spelling::kKnifeEdges));
+  loaded.knife_edges = root["knife_edges"].named<KnifeEdges>();
   loaded.indices = root["indices"].integers(kNatural);
   if (const auto image = root.find("image")) loaded.image_name = image->text();
   if (const auto salient = root.find("salient")) loaded.salient = salient->number();
-  std::tie(query.model, loaded.model) = load_model(root, "model", models.model, path, loaded);
+  load_model(root, "model", models.model, path, loaded);
   if (root.find("other")) {
-    std::tie(query.other, loaded.other) = load_model(root, "other", models.other, path, loaded);
-    if (query.other->domain.ranges != query.model->domain.ranges) {
-      root["other"]["domain"]["ranges"].refuse("the ranges of the first model");
-    }
+    load_model(root, "other", models.other, path, loaded);
   } else if (!models.other.empty()) {
     fail("{}: the query has one model; leave out --other", path.string());
   }
-  read_query(root["query"], query);
-  map.legend = read_legend(root["legend"], query, map.formula.variables, version);
+  read_query(root["query"], loaded.query);
+  map.legend = read_legend(root["legend"], loaded.query, map.formula.variables, version);
   if (version == 1 && loaded.knife_edges == KnifeEdges::All && !map.legend.gap) {
     map.legend.gap = {Reason::Kind::EarlierEncoder,
                       "a batch norm or scale that is folded into weights"};

@@ -11,7 +11,7 @@
 #include "formats/formula/write_formula.hpp"
 #include "formats/spec/loaded_query.hpp"
 #include "lib/base/error.hpp"
-#include "lib/circuit/legend.hpp"
+#include "lib/compile/compile.hpp"
 
 namespace bnn {
 
@@ -28,6 +28,15 @@ struct VariableMap {
 
 // The text of a map that will be stored at `path`. It names the models relative to that folder.
 std::string map_text(const VariableMap& map, const std::filesystem::path& path);
+
+// Equal for two queries that ask the same of the same models.
+std::string query_identity(const LoadedQuery& loaded);
+
+// Writes the formula and, unless `map_path` is empty, its map: both or neither.
+VariableMap compile_to_files(LoadedQuery loaded, const std::filesystem::path& formula_path,
+                             const std::filesystem::path& map_path,
+                             const FormulaOptions& options = {},
+                             const CompileOptions& compiling = {});
 
 // Where the models are now; an empty path stands for the one in the map.
 struct ModelPaths {

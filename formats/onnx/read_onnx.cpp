@@ -31,7 +31,10 @@ fs::path find_side_file(const fs::path& model, const fs::path& location) {
 }  // namespace
 
 OnnxModel read_onnx(const fs::path& path, const std::string& output) {
-  const std::string bytes = read_file(path, kLargestModelBytes);
+  return onnx_of_bytes(read_file(path, kLargestModelBytes), path, output);
+}
+
+OnnxModel onnx_of_bytes(std::string_view bytes, const fs::path& path, const std::string& output) {
   OnnxModel model{.source = {.file = {path, sha256(bytes)}}};
   std::map<fs::path, std::string> side_files;
   std::uint64_t room = kLargestModelBytes - bytes.size();

@@ -34,6 +34,10 @@ struct OnnxModel {
 // output is named "1". Empty stands for the first that holds class scores or a class.
 OnnxModel read_onnx(const std::filesystem::path& path, const std::string& output = "");
 
+// The same for the content of the file at `path`.
+OnnxModel onnx_of_bytes(std::string_view bytes, const std::filesystem::path& path,
+                        const std::string& output = "");
+
 // lower(), with the model's path in its refusals.
 Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges);
 

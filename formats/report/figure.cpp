@@ -83,7 +83,7 @@ Scene single_scene(const Query& query, const Answer& answer) {
   } else if (query.other) {
     scene.after_caption =
         fmt::format("witness: classes {} and {}", classes.front().value, classes.back().value);
-  } else if (query.property == Property::Assertions) {
+  } else if (query.traits().asserted) {
     scene.before = middle_of_bounds(domain);
     scene.before_caption = "middle of the input bounds";
   }
@@ -255,7 +255,7 @@ std::string figure_png(const Query& query, const Answer& answer) {
   if (!replay.before.empty() && query.model->domain.kind == InputDomain::Kind::Integers) {
     footer = norms_text(replay.before, replay.after);
   }
-  if (query.property != Property::Universal) {
+  if (!query.traits().perturbs) {
     return Figure(query, {single_scene(query, answer)}).png(footer);
   }
   return Figure(query, universal_scenes(query, answer))

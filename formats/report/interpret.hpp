@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/formula/write_formula.hpp"
+#include "formats/map/variable_map.hpp"
 #include "formats/solver_output/solver_output.hpp"
 #include "lib/query/answer.hpp"
 
@@ -10,5 +10,11 @@ namespace bnn {
 // that fails without an excuse is an error. Unsat, optimality and counts remain the solver's claim.
 Answer interpret(const Query& query, const Legend& legend, const FormulaInfo& formula,
                  const SolverOutput& output);
+
+// The same for a stored formula. It refuses an output that shows itself to be another formula's.
+inline Answer interpret(const VariableMap& map, const SolverOutput& output) {
+  refuse_other_formula(output, map.formula.variables, map.formula.constraints);
+  return interpret(map.loaded.query, map.legend, map.formula, output);
+}
 
 }  // namespace bnn

@@ -7,8 +7,8 @@
 
 #include "formats/image/layout.hpp"
 #include "formats/map/json.hpp"
-#include "formats/map/names.hpp"
-#include "formats/report/scope.hpp"
+
+#include "formats/stream/csv.hpp"
 #include "formats/report/wording.hpp"
 
 namespace bnn {
@@ -16,6 +16,8 @@ namespace {
 
 constexpr std::size_t kMostListedChanges = 300;
 constexpr std::size_t kListWidth = 96;
+constexpr int kRowVersion = 2;
+constexpr std::array kRowColumns = {"index", "label", "prediction", "verdict", "checked", "cost", "lower_bound", "count", "exact", "region_size", "source", "note", "version", "evidence", "count_low", "count_high", "label_doubt", "model_sha256", "image", "scaling", "norm", "epsilon", "network_epsilon", "restriction", "knife_edge", "claim"};
 
 // A decimal of any length as mantissa * 10^exponent.
 std::pair<double, std::int64_t> scientific(const std::string& decimal) {
@@ -51,7 +53,7 @@ bool has_integer_change(const Query& query, const Replay& replay) {
 
 std::string classes_text(const Query& query, const Replay& replay) {
   const std::vector<ClassIndex>& classes = replay.classes;
-  if (query.property == Property::Universal) {
+  if (query.traits().perturbs) {
     std::string text = fmt::format("{} of {} images fooled:", replay.fooled_images, classes.size());
     for (std::size_t image = 0; image < classes.size(); ++image) {
       text += fmt::format(" {}->{}", query.labels[image].value, classes[image].value);
@@ -134,45 +136,77 @@ std::string tally_text(const Query& query, const Answer& answer) {
                      tally.is_exact() ? "" : ", estimated " + tally.guarantee);
 }
 
-std::string candidate_json(const Query& query, const Witness& candidate) {
+Json candidate_json(const Query& query, const Witness& candidate) {
   return json_array(candidate.points, [&](const Point& point) {
     int input = 0;
     return json_array(point, [&](InputValue value) {
-      return to_json(plain_value(query.model->domain, input++, value));
+      return number_json(plain_value(query.model->domain, input++, value));
     });
   });
 }
 
-void add_witness_members(const Query& query, const Replay& replay, JsonMembers& members) {
-  members.emplace_back("cost", to_json(replay.cost));
-  members.emplace_back(
-      "classes", json_array(replay.classes, [](ClassIndex index) { return to_json(index.value); }));
-  if (query.property == Property::Universal) {
-    members.emplace_back("fooled_images", to_json(replay.fooled_images));
-  }
+void add_witness_members(const Query& query, const Replay& replay, Json& json) {
+  json.update({{"cost", replay.cost}, {"classes", replay.classes}});
+  if (query.traits().perturbs) json["fooled_images"] = replay.fooled_images;
   if (!has_integer_change(query, replay)) return;
-  const auto cost_json = [&](Norm norm) {
-    return to_json(cost_between(norm, replay.before, replay.after));
-  };
-  members.emplace_back("norms", json_object({{"l0", cost_json(Norm::Zero)},
-                                             {"l1", cost_json(Norm::One)},
-                                             {"l2_squared", cost_json(Norm::Two)},
-                                             {"linf", cost_json(Norm::Infinity)}}));
-  members.emplace_back("changed", json_array(changed_inputs(replay), [&](int input) {
-                         return fmt::format("[{},{},{}]", input, replay.before[input],
-                                            replay.after[input]);
-                       }));
+  const auto cost = [&](Norm norm) { return cost_between(norm, replay.before, replay.after); };
+  json["norms"] = {{"l0", cost(Norm::Zero)},
+                   {"l1", cost(Norm::One)},
+                   {"l2_squared", cost(Norm::Two)},
+                   {"linf", cost(Norm::Infinity)}};
+  json["changed"] = json_array(changed_inputs(replay), [&](int input) {
+    return Json{input, replay.before[input], replay.after[input]};
+  });
 }
 
-std::string unless_empty(const std::string& text) { return text.empty() ? "" : to_json(text); }
+void add_answer_members(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, Json& json) { const Query& query = loaded.query;
+  const bool has_doubt =
+      !query.rival_labels.empty() || (scope.prediction && !scope.prediction->doubt.empty());
+  
+  json.update({{"verdict", name_of(answer.verdict)},
+               {"checked", answer.checked()},
+               {"evidence", unless_empty(name_of(answer.evidence))},
+               {"claim", meaning_text(query, answer)},
+               {"model_sha256", loaded.model.file.sha256},
+               {"other_sha256", loaded.other ? Json(loaded.other->file.sha256) : Json()},
+               {"output", unless_empty(loaded.model.output)},
+               {"image", unless_empty(loaded.image_name)},
+               {"indices", unless_empty(loaded.indices)},
+               {"misclassified", scope.misclassified ? Json(true) : Json()},
+               {"label_doubt", has_doubt ? Json(true) : Json()},
+               {"scaling", scope.scaling},
+               {"epsilon", number_json(scope.epsilon)},
+               {"network_epsilon", number_json(scope.network_epsilon)},
+               {"restriction", unless_empty(scope.restriction)},
+               {"knife_edge", name_of(loaded.knife_edges)},
+               {"property", name_of(query.property)},
+               {"norm", name_of(query.norm)},
+               {"masked", !query.mask.empty()},
+               {"source", unless_empty(answer.source)},
+               {"note", unless_empty(note_text(answer))},
+               {"lower_bound", answer.lower_bound}});
+  if (const std::optional<Tally>& tally = answer.tally) {
+    const std::string count = count_text(*tally);
+    json.update({{"count", unless_empty(count)},
+                 {"exact", count.empty() ? Json() : Json(tally->is_exact())},
+                 {"count_low", tally->low},
+                 {"count_high", tally->high},
+                 {"guarantee", unless_empty(tally->guarantee)},
+                 {"region_size", tally->region_size}});
+    if (!count.empty())
+      json["fraction"] = number_json(std::strtod(fraction_text(*tally, 15).c_str(), nullptr));
+  }
+  }
+
+std::string answer_line(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, Json json) {
+const Query& query = loaded.query;
+add_answer_members(loaded, scope, answer, json);
+if (answer.candidate) json["candidate"] = candidate_json(query, *answer.candidate);
+  if (answer.witness) add_witness_members(query, answer.replay, json);
+  return json_text(std::move(json));
+}
 
 }  // namespace
-
-ExitCode exit_code(Verdict verdict) {
-  if (verdict == Verdict::Sat) return ExitCode::Witness;
-  if (verdict == Verdict::Unsat) return ExitCode::NoWitness;
-  return verdict == Verdict::Optimum ? ExitCode::Optimum : ExitCode::Success;
-}
 
 std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
   const Query& query = loaded.query;
@@ -180,8 +214,7 @@ std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
                                  meaning_text(query, answer));
   if (answer.evidence != Evidence::None)
     text += fmt::format("evidence: {}\n", evidence_text(answer));
-  for (const auto& [title, line] : Scope(loaded).lines())
-    text += fmt::format("{:<10}{}\n", title + ":", line);
+  text += Scope(loaded).text();
   if (!answer.source.empty()) text += fmt::format("source:   {}\n", answer.source);
   if (!answer.reasons.empty()) text += fmt::format("note:     {}\n", note_text(answer));
   if (answer.tally) text += tally_text(query, answer);
@@ -196,53 +229,25 @@ std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
          changes_text(query, replay);
 }
 
-std::string report_json(const LoadedQuery& loaded, const Answer& answer,
-                        const ReportFields& extra) {
-  const Query& query = loaded.query;
-  const Scope scope(loaded);
-  JsonMembers members;
-  for (const auto& [key, value] : extra) {
-    members.emplace_back(key, std::visit([](const auto& held) { return to_json(held); }, value));
+
+std::string report_json(const LoadedQuery& loaded, const Answer& answer, std::optional<std::int64_t> number) {
+  return answer_line(loaded, Scope(loaded), answer, {{"witness", number}});
+}
+
+std::string row_header() { return csv_line(std::vector<std::string>(kRowColumns.begin(), kRowColumns.end())); }
+
+std::string report_row(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, bool as_json) {
+  const std::vector<ClassIndex>& labels = loaded.query.labels;
+  Json row = {{"version", kRowVersion}, {"index", loaded.indices.front()}, {"prediction", scope.prediction.value().top}, {"label", labels.empty() ? Json() : Json(labels.front())}};
+  if (as_json) return answer_line(loaded, scope, answer, std::move(row));
+  add_answer_members(loaded, scope, answer, row);
+  row.update({{"label_doubt", scope.prediction->doubt}, {"cost", answer.witness ? answer.replay.cost : std::nullopt}});
+  std::vector<std::string> cells;
+  for (const char* column : kRowColumns) {
+    const Json& cell = row[column];
+    cells.push_back(cell.is_string() ? cell.get<std::string>() : cell.is_null() ? "" : cell.dump());
   }
-  members.insert(members.end(),
-                 {{"verdict", to_json(name_of(answer.verdict))},
-                  {"checked", to_json(answer.checked())},
-                  {"evidence", unless_empty(std::string(name_of(answer.evidence)))},
-                  {"claim", to_json(meaning_text(query, answer))},
-                  {"model_sha256", to_json(loaded.model.file.sha256)},
-                  {"other_sha256", loaded.other ? to_json(loaded.other->file.sha256) : ""},
-                  {"output", unless_empty(loaded.model.output)},
-                  {"image", unless_empty(loaded.image_name)},
-                  {"indices", loaded.indices.empty() ? "" : json_array(loaded.indices)},
-                  {"misclassified", scope.misclassified ? "true" : ""},
-                  {"label_doubt", !query.rival_labels.empty() ||
-                                          (scope.prediction && !scope.prediction->doubt.empty())
-                                      ? "true"
-                                      : ""},
-                  {"scaling", to_json(scope.scaling)},
-                  {"epsilon", to_json(scope.epsilon)},
-                  {"network_epsilon", to_json(scope.network_epsilon)},
-                  {"restriction", unless_empty(scope.restriction)},
-                  {"knife_edge", to_json(spelling::of(spelling::kKnifeEdges, loaded.knife_edges))},
-                  {"property", to_json(name_of(query.property))},
-                  {"norm", to_json(name_of(query.norm))},
-                  {"masked", to_json(!query.mask.empty())},
-                  {"source", unless_empty(answer.source)},
-                  {"note", unless_empty(note_text(answer))},
-                  {"lower_bound", to_json(answer.lower_bound)}});
-  if (const std::optional<Tally>& tally = answer.tally) {
-    const std::string count = count_text(*tally);
-    members.insert(members.end(), {{"count", unless_empty(count)},
-                                   {"exact", count.empty() ? "" : to_json(tally->is_exact())},
-                                   {"count_low", to_json(tally->low)},
-                                   {"count_high", to_json(tally->high)},
-                                   {"guarantee", unless_empty(tally->guarantee)},
-                                   {"region_size", to_json(tally->region_size)},
-                                   {"fraction", count.empty() ? "" : fraction_text(*tally, 15)}});
-  }
-  if (answer.candidate) members.emplace_back("candidate", candidate_json(query, *answer.candidate));
-  if (answer.witness) add_witness_members(query, answer.replay, members);
-  return json_object(members) + '\n';
+  return csv_line(cells);
 }
 
 }  // namespace bnn

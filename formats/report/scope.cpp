@@ -46,8 +46,7 @@ std::string seen_text(const InputDomain& domain) {
 }
 
 std::string scaling_text(const Query& query) {
-  if (query.property == Property::Assertions)
-    return "none; the bounds are in the network's own units";
+  if (query.traits().asserted) return "none; the bounds are in the network's own units";
   const InputDomain& domain = query.model->domain;
   const std::string text = fmt::format("values {} to {}; the network sees {}", domain.ranges[0].low,
                                        domain.ranges[0].high, seen_text(domain));
@@ -63,7 +62,7 @@ std::string restriction_text(const LoadedQuery& loaded) {
                     std::count(query.mask.begin(), query.mask.end(), true), query.mask.size(),
                     loaded.salient ? fmt::format("salient {}", *loaded.salient) : "mask"));
   }
-  if (query.target && query.property != Property::Inversion)
+  if (query.target && query.traits().needs != "target")
     parts.push_back(fmt::format("only class {} is a target", query.target->value));
   if (!query.excluded.empty())
     parts.push_back(
@@ -119,16 +118,17 @@ Scope::Scope(const LoadedQuery& loaded)
   }
 }
 
-std::vector<std::pair<std::string, std::string>> Scope::lines() const {
+std::string Scope::text(int title_width) const {
   std::vector<std::pair<std::string, std::string>> all = {
       {"model", model},     {"other", other},   {"image", image},      {"class", image_class},
       {"scaling", scaling}, {"radius", radius}, {"only", restriction}, {"runtimes", rounding}};
-  std::erase_if(all, [](const auto& line) { return line.second.empty(); });
-  for (auto& line : all)
-    std::replace_if(
-        line.second.begin(), line.second.end(), [](unsigned char letter) { return letter < ' '; },
-        '?');
-  return all;
+  std::string lines;
+  for (auto& [title, line] : all) {
+    std::ranges::replace_if(
+        line, [](unsigned char letter) { return letter < ' '; }, '?');
+    if (!line.empty()) lines += fmt::format("{:<{}}{}\n", title + ":", title_width, line);
+  }
+  return lines;
 }
 
 }  // namespace bnn

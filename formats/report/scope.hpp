@@ -16,8 +16,8 @@ namespace bnn {
 struct Scope {
   explicit Scope(const LoadedQuery& loaded);
 
-  // Titles and texts, for people.
-  std::vector<std::pair<std::string, std::string>> lines() const;
+  // For people: a line for each part, after a title of this width.
+  std::string text(int title_width = 10) const;
 
   std::string model, other, image, scaling, radius, restriction, rounding;
   std::optional<double> epsilon;          // in steps of the input values

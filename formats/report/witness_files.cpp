@@ -50,7 +50,7 @@ void check_witness_paths(const Query& query, const WitnessPaths& paths) {
   if (format_ending(paths.witness) != ".png") {
     fail("{}: the ending picks a witness's format; use .png or .npy", paths.witness.string());
   }
-  if (query.property == Property::Universal) refuse_png(paths.witness, "a perturbation has signs");
+  if (query.traits().perturbs) refuse_png(paths.witness, "a perturbation has signs");
   if (query.model->domain.kind != InputDomain::Kind::Integers) {
     refuse_png(paths.witness, "the inputs are real numbers");
   }

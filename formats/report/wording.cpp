@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/map/names.hpp"
 #include "formats/report/report.hpp"
 
 namespace bnn {
@@ -58,12 +57,6 @@ std::pair<std::string, std::string> witness_text(const Query& query) {
 
 }  // namespace
 
-std::string_view name_of(Verdict verdict) { return spelling::of(spelling::kVerdict, verdict); }
-std::string_view name_of(Property property) { return spelling::of(spelling::kProperty, property); }
-std::string_view name_of(Norm norm) { return spelling::of(spelling::kNorm, norm); }
-
-std::string_view name_of(Evidence evidence) { return spelling::of(spelling::kEvidence, evidence); }
-
 std::string reason_text(const Reason& reason) {
   const std::string& detail = reason.detail;
   switch (reason.kind) {
@@ -105,8 +98,7 @@ std::string note_text(const Answer& answer) {
 std::string count_text(const Tally& tally) { return tally.is_exact() ? tally.low : tally.estimate; }
 
 std::string meaning_text(const Query& query, const Answer& answer) {
-  const bool by_sign =
-      query.model->graph.logit_count == 1 && query.property != Property::Assertions;
+  const bool by_sign = query.model->graph.logit_count == 1 && !query.traits().asserted;
   return claim_text(query, answer) + (by_sign ? " The network has one output, so this is about its "
                                                 "sign alone: class 1 means a positive score."
                                               : "");

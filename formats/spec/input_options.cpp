@@ -4,41 +4,29 @@
 #include <numeric>
 
 #include "formats/image/data_set.hpp"
-#include "formats/spec/index_list.hpp"
 #include "formats/spec/wrong_scale.hpp"
-#include "formats/stream/text.hpp"
+#include "lib/query/validate.hpp"
+
 #include "lib/base/error.hpp"
 
 namespace bnn {
 
 namespace {
 
-Interval read_range(const Arguments& arguments) {
-  const std::string text = arguments.text("range").value_or("0:255");
-  const auto ends = split(text, ':');
-  const auto low = parse_integer(ends.front()), high = parse_integer(ends.back());
-  if (ends.size() != 2 || !low || !high || *low >= *high || *low < -kLargestUnitValue ||
-      *high > kLargestUnitValue) {
-    fail("{}: found '{}'; give two rising integers of at most 2^20 in size, such as 0:255",
-         arguments.place("range"), excerpt(text));
-  }
-  return {*low, *high};
-}
-
 // One number for each input, from one for all, for each channel or for each input.
-std::vector<float> read_scaling(const Arguments& arguments, const Graph& graph,
-                                const std::string& prefix, const std::string& option) {
-  const std::string name = arguments.has(prefix + option) ? prefix + option : option;
-  const bool divides = option != "mean";
-  const std::string text = arguments.text(name).value_or(divides ? "1" : "0");
+std::vector<float> read_scaling(const Description& description, const Graph& graph,
+                                std::string name, bool is_other) {
+  const bool divides = name != "mean";
+  if (is_other && description.has("other-" + name)) name = "other-" + name;
+  const auto& given =
+      description.*std::get<decltype(&Description::mean)>(find_option(name)->member);
   std::vector<float> numbers;
-  for (const std::string_view piece : split(text, ',')) {
-    const auto number = parse_number(piece);
-    if (!number || std::abs(*number) > 1e12 || (divides && *number < 1e-12)) {
-      fail("{}: found '{}'; give {}", arguments.place(name), excerpt(piece),
+  for (const double number : given.value_or(std::vector{divides ? 1.0 : 0.0})) {
+    if (!(std::abs(number) <= 1e12) || (divides && number < 1e-12)) {
+      fail("{}: found '{}'; give {}", description.place(name), number,
            divides ? "a positive number, from 1e-12 to 1e12" : "a number, from -1e12 to 1e12");
     }
-    numbers.push_back(static_cast<float>(*number));
+    numbers.push_back(static_cast<float>(number));
   }
   if (numbers.size() == graph.input_count) return numbers;
   const Layout layout = layout_of(graph.input_shape);
@@ -46,7 +34,7 @@ std::vector<float> read_scaling(const Arguments& arguments, const Graph& graph,
     fail(
         "{}: found {} numbers; give one, one for each of the model's channels ({}), or one for "
         "each input ({})",
-        arguments.place(name), numbers.size(), layout.channels, graph.input_count);
+        description.place(name), numbers.size(), layout.channels, graph.input_count);
   }
   std::vector<float> spread(graph.input_count);
   for (int input = 0; input < graph.input_count; ++input) {
@@ -66,25 +54,36 @@ std::string remedy_flags(const InputDomain& given, const InputDomain& remedy,
 
 }  // namespace
 
-InputDomain read_domain(const Arguments& arguments, const Graph& graph, const std::string& prefix) {
-  InputDomain domain = integer_domain(graph.input_count, read_range(arguments));
-  domain.divide = read_scaling(arguments, graph, prefix, "divide");
-  domain.mean = read_scaling(arguments, graph, prefix, "mean");
-  domain.deviation = read_scaling(arguments, graph, prefix, "std");
+DataFile open_data(const Source& source) {
+  return source.bytes ? DataFile(source.path.string(), *source.bytes) : DataFile(source.path);
+}
+
+InputDomain read_domain(const Description& description, const Graph& graph, bool is_other) {
+  const Interval range = description.range.value_or(Interval{0, 255});
+  if (range.low >= range.high || range.low < -kLargestUnitValue || range.high > kLargestUnitValue) {
+    fail("{}: found {}:{}; give two rising integers of at most 2^20 in size, such as 0:255",
+         description.place("range"), range.low, range.high);
+  }
+  InputDomain domain = integer_domain(graph.input_count, range);
+  domain.divide = read_scaling(description, graph, "divide", is_other);
+  domain.mean = read_scaling(description, graph, "mean", is_other);
+  domain.deviation = read_scaling(description, graph, "std", is_other);
   return domain;
 }
 
-void refuse_wrong_scale(const Model& model, const Arguments& arguments, const std::string& prefix) {
+void refuse_wrong_scale(const Model& model, const std::string& name, const Description& description,
+                        bool is_other) {
+  const std::string prefix = is_other ? "other-" : "";
   const auto given = [&](const std::string& option) {
-    return arguments.has(option) || arguments.has(prefix + option);
+    return description.has(option) || description.has(prefix + option);
   };
   // A stored spec has all four, so it always opens again.
-  const bool spelt_out = given("range") && given("divide") && given("mean") && given("std");
+  const bool spelt_out = description.range && given("divide") && given("mean") && given("std");
   const std::optional<WrongScale> wrong =
       find_wrong_scale(model, {.too_large = !given("divide"), .too_small = !spelt_out});
   if (!wrong) return;
   const auto [low, high] = model.domain.ranges.front();
-  const std::string name = prefix.empty() ? arguments.positional.at(0) : *arguments.text("other");
+
   const std::string advice =
       wrong->remedy
           ? remedy_flags(model.domain, *wrong->remedy, prefix)
@@ -108,22 +107,21 @@ void refuse_wrong_scale(const Model& model, const Arguments& arguments, const st
   }
 }
 
-Images read_images(const Arguments& arguments, const Graph& graph, const InputDomain& domain) {
-  const auto path = arguments.text("image");
-  if (!path) fail("--image is missing; name the input or the data set");
-  DataSet data(DataFile(*path),
-               {Wanted::Role::Inputs, graph.input_shape, std::max(graph.logit_count, 2)});
-  Images images;
-  images.entry_count = data.size();
-  if (const auto list = arguments.text("index")) {
-    images.indices =
-        parse_index_list(*list, data.size(), "the entries of " + *path, arguments.place("index"));
+Images read_images(const Description& description, const Model& model) {
+  if (!description.image) fail("--image is missing; name the input or the data set");
+  DataSet data(open_data(*description.image),
+               {Wanted::Role::Inputs, model.graph.input_shape, model.class_count()});
+  Images images{.entry_count = data.size()};
+  if (description.index) {
+    images.indices = listed_indices(*description.index, data.size(),
+                                    "the entries of " + description.image->path.string(),
+                                    description.place("index"));
   } else {
     data.entry(data.size() - 1);  // a header may promise far more than the file holds
     images.indices.resize(data.size());
     std::iota(images.indices.begin(), images.indices.end(), 0);
   }
-  images.points = data.points(images.indices, domain);
+  images.points = data.points(images.indices, model.domain);
   for (const std::int64_t index : images.indices) {
     if (!data.labels().empty()) images.labels.push_back(data.labels()[index]);
   }

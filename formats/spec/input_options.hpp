@@ -1,23 +1,19 @@
 // The options that say which inputs a model gets and how they are scaled.
 #pragma once
 
-#include <vector>
-
-#include "lib/network/model.hpp"
-#include "tools/common/program.hpp"
+#include "formats/image/array.hpp"
+#include "lib/query/description.hpp"
 
 namespace bnn {
 
-// image, index, range, divide, mean and std: the query options that bnninfo shares.
-OptionGroup input_options();
+DataFile open_data(const Source& source);
 
-// From range, divide, mean and std; with the prefix "other-", those options go first.
-InputDomain read_domain(const Arguments& arguments, const Graph& graph,
-                        const std::string& prefix = "");
+// From range, divide, mean and std; for the second model, its own options go first.
+InputDomain read_domain(const Description& description, const Graph& graph, bool is_other = false);
 
 // Refuses a model whose domain is scaled wrongly, unless the options confirm the scale.
-void refuse_wrong_scale(const Model& model, const Arguments& arguments,
-                        const std::string& prefix = "");
+void refuse_wrong_scale(const Model& model, const std::string& name, const Description& description,
+                        bool is_other = false);
 
 struct Images {
   std::vector<std::int64_t> indices;  // in the data set
@@ -28,6 +24,6 @@ struct Images {
 
 // The entries of `image` that `index` picks, or all of them, in the model's order of inputs.
 // Fails without `image`, and on values outside the domain's range.
-Images read_images(const Arguments& arguments, const Graph& graph, const InputDomain& domain);
+Images read_images(const Description& description, const Model& model);
 
 }  // namespace bnn

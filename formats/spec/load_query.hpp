@@ -1,36 +1,45 @@
-// From "MODEL.onnx [SPEC] [query options]" to queries.
+// From a model and a description to queries.
 #pragma once
 
-#include <memory>
-
-#include "formats/spec/loaded_query.hpp"
-#include "tools/common/program.hpp"
+#include "formats/spec/input_options.hpp"
+#include "formats/spec/load_models.hpp"
+#include "lib/query/witness.hpp"
 
 namespace bnn {
 
-// Every query option: a flag, and a key of a TOML spec.
-OptionGroup query_options();
-
-// Reads the models and data once. A property with one image gives a query for each chosen entry
-// of the data set, but for those whose label is the target; every other gives one.
+// Validates the description and reads its data once. A property with one image gives a query for
+// each chosen entry of the data set, but for those whose label is the target; every other gives
+// one.
 class QuerySet {
  public:
-  explicit QuerySet(const Arguments& arguments);
-  ~QuerySet();
+  QuerySet(ModelFile& model, const Description& description);
 
-  std::size_t size() const;
-  // Safe to call from several threads. The result shares its models, so a caller can cheaply give
-  // it another budget or mask.
-  LoadedQuery at(std::size_t position) const;
+  std::size_t size() const {
+    return common_.query.traits().perturbs || chosen_.empty() ? 1 : chosen_.size();
+  }
+  std::size_t left_out() const { return images_.points.size() - chosen_.size(); }
+  // In steps of the input values, ascending; empty without `epsilon`.
+  const std::vector<double>& radii() const { return radii_; }
   // Whether the labels come from the user and not from the network's own predictions.
-  bool has_given_labels() const;
+  bool has_given_labels() const { return !images_.labels.empty(); }
+
+  // Safe to call from several threads. The results share their models.
+  LoadedQuery at(std::size_t position, std::size_t radius = 0) const;
+  // Fails when there are several.
+  LoadedQuery only() const;
+  void refuse_several_radii() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  Prediction label_at(std::size_t position) const;
+  void pass_over_target_class(const Description& description);
+
+  LoadedQuery common_;  // without images
+  Images images_;
+  std::vector<std::size_t> chosen_;  // positions in `images_`
+  std::vector<double> radii_;
+  std::string radii_place_;
 };
 
-// Fails when the arguments give several queries.
-LoadedQuery load_query(const Arguments& arguments);
+LoadedQuery load_query(const Source& model, const Description& description);
 
 }  // namespace bnn

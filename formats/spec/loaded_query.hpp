@@ -22,6 +22,15 @@ struct LoadedQuery {
   std::shared_ptr<const Vnnlib> vnnlib;       // the declarations, if it was read from such a file
   std::string image_name;                     // of the file that holds the images
   std::optional<double> salient;              // the fraction that the mask was narrowed to
+
+  // Makes it the first model, or else the second, and notes its files.
+  void add_model(const ModelSource& source, std::shared_ptr<const Model> lowered) {
+    (query.model ? other.emplace() : model) = source;
+    (query.model ? query.other : query.model) = std::move(lowered);
+    inputs.push_back(source.file.path);
+    for (const HashedFile& file : source.side_files)
+      inputs.push_back(source.file.path.parent_path() / file.path);
+  }
 };
 
 }  // namespace bnn

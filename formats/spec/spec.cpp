@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "formats/spec/option_table.hpp"
+#include <sstream>
+
+#include "formats/spec/option_text.hpp"
 #include "formats/stream/input.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
@@ -17,17 +19,6 @@ constexpr std::uint64_t kMostSpecBytes = 1 << 20;
 // Each dot of a key nests a table, and toml++ recurses through them without a limit.
 constexpr std::ptrdiff_t kMostSpecDots = 8192;
 
-const QueryOption& option_named(std::string_view key, const std::string& origin) {
-  std::vector<std::string> names;
-  for (const QueryOption& entry : option_table()) {
-    if (entry.option.name == key) return entry;
-    names.push_back(entry.option.name);
-  }
-  const std::string hint = suggestion(key, names);
-  fail("{}: unknown key '{}'{}", origin, excerpt(key),
-       hint.empty() ? "; the keys are the query options of --help" : hint);
-}
-
 std::string scalar_text(const toml::node& node, const std::string& place) {
   if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
   if (const auto* number = node.as_floating_point()) return fmt::format("{}", number->get());
@@ -39,28 +30,47 @@ std::string scalar_text(const toml::node& node, const std::string& place) {
 }
 
 // The values that the same option would have on the command line.
-std::vector<std::string> flag_values(const toml::node& node, const QueryOption& entry,
-                                     const std::filesystem::path& folder,
+std::vector<std::string> flag_values(const toml::node& node, const QueryOption& option,
                                      const std::string& place) {
-  using enum QueryOption::Kind;
-  if (entry.kind == Switch) {
+  if (option.value.empty()) {
     if (!node.is_boolean()) fail("{}: give true or false, without quotes", place);
-    return std::vector<std::string>(node.as_boolean()->get() ? 1 : 0, "true");
+    return {node.as_boolean()->get() ? "true" : "false"};
   }
+  if (!node.is_array()) return {scalar_text(node, place)};
   std::vector<std::string> values;
-  if (const toml::array* array = node.as_array()) {
-    for (const toml::node& element : *array) values.push_back(scalar_text(element, place));
-    const bool takes_one = entry.kind == Single || entry.kind == Path;
-    if (takes_one && !entry.option.repeatable) fail("{}: give one value, not a list", place);
-    if (!takes_one && values.empty()) fail("{}: the list is empty", place);
-    if (!takes_one) values = {join(values, entry.kind == Range ? ":" : ",")};
+  for (const toml::node& element : *node.as_array()) values.push_back(scalar_text(element, place));
+  if (option.holds<std::vector<Source>>()) return values;
+  const bool takes_list = option.holds<Interval>() || option.holds<IndexList>() ||
+                          option.holds<Mask>() || option.holds<std::vector<double>>() ||
+                          option.holds<std::vector<Radius>>();
+  if (!takes_list) fail("{}: give one value, not a list", place);
+  if (values.empty()) fail("{}: the list is empty", place);
+  return {join(values, option.holds<Interval>() ? ":" : ",")};
+}
+
+// Appends a value as one element, or a list as several.
+template <typename Value>
+void append(toml::array& array, const Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    array.push_back(name_of(value));
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    array.push_back(value);
+  } else if constexpr (std::is_same_v<Value, Source>) {
+    array.push_back(value.path.generic_string());
+  } else if constexpr (std::is_same_v<Value, Interval>) {
+    array.insert(array.cend(), {value.low, value.high});
+  } else if constexpr (std::is_same_v<Value, Radius>) {
+    value.denominator ? array.push_back(fmt::format("{}/{}", value.value, *value.denominator))
+                      : array.push_back(value.value);
+  } else if constexpr (std::is_same_v<Value, IndexList>) {
+    for (const auto [low, high] : value) array.push_back(fmt::format("{}-{}", low, high));
+  } else if constexpr (std::is_same_v<Value, Mask>) {
+    std::visit([&](const auto& held) { append(array, held); }, value);
+  } else if constexpr (requires { value.has_value(); }) {
+    append(array, *value);
   } else {
-    values = {scalar_text(node, place)};
+    for (const auto& element : value) append(array, element);
   }
-  for (std::string& value : values) {
-    if (entry.is_path(value)) value = folder / value;
-  }
-  return values;
 }
 
 toml::table parse_toml(std::string_view text, const std::string& name) {
@@ -77,32 +87,36 @@ toml::table parse_toml(std::string_view text, const std::string& name) {
 
 }  // namespace
 
-Arguments parse_spec(std::string_view text, const std::filesystem::path& path) {
-  Arguments spec;
+Description parse_spec(std::string_view text, const std::filesystem::path& path,
+                       Description description) {
+  const bool has_labels = description.label || description.labels;
+  description.spec = path;
   for (const auto& [key, node] : parse_toml(text, path.string())) {
+    const std::string name(key.str());
     const std::string origin = fmt::format("{}, line {}", path.string(), node.source().begin.line);
-    if (node.is_table()) {
-      fail("{}: '{}' is a table, but a spec is a flat list of keys", origin, excerpt(key.str()));
+    if (node.is_table())
+      fail("{}: '{}' is a table, but a spec is a flat list of keys", origin, excerpt(name));
+    const QueryOption* option = find_option(name);
+    if (option == nullptr) {
+      const std::string hint = suggestion(name, option_names());
+      fail("{}: unknown key '{}'{}", origin, excerpt(name),
+           hint.empty() ? "; the keys are the query options of --help" : hint);
     }
-    const QueryOption& entry = option_named(key.str(), origin);
-    const std::string& name = entry.option.name;
-    spec.origins[name] = origin;
-    auto values = flag_values(node, entry, path.parent_path(), spec.place(name));
-    if (!values.empty()) spec.options[name] = std::move(values);
+    const auto values = flag_values(node, *option, fmt::format("{}: {}", origin, name));
+    if (description.has(name) || (has_labels && name.starts_with("label"))) continue;
+    description.origins[name] = origin;
+    for (const std::string& value : values)
+      set_option(description, *option, value, path.parent_path());
   }
-  return spec;
+  return description;
 }
 
-Arguments with_spec(const Arguments& arguments) {
-  Arguments merged = arguments;
-  if (arguments.positional.size() < 2) return merged;
-  merged.positional.resize(1);
-  const std::filesystem::path path = arguments.positional[1];
+Description read_spec(const std::filesystem::path& path, Description description) {
   const std::string ending = format_ending(path);
   if (ending == ".vnnlib") {
-    if (arguments.has("vnnlib")) fail("--vnnlib: {} is one already; keep one", path.string());
-    merged.options["vnnlib"] = {path};
-    return merged;
+    if (description.vnnlib) fail("--vnnlib: {} is one already; keep one", path.string());
+    description.vnnlib = Source{path};
+    return description;
   }
   if (ending != ".toml" && !ending.empty()) {
     fail(
@@ -110,15 +124,21 @@ Arguments with_spec(const Arguments& arguments) {
         "second model after --other",
         path.string());
   }
-  Arguments spec = parse_spec(read_file(path, kMostSpecBytes), path);
-  if (arguments.has("label") || arguments.has("labels")) {
-    spec.options.erase("label");
-    spec.options.erase("labels");
+  return parse_spec(read_file(path, kMostSpecBytes), path, std::move(description));
+}
+
+std::string spec_text(const Description& description) {
+  toml::table table;
+  for (const QueryOption& option : option_table()) {
+    if (!description.has(option.name)) continue;
+    toml::array values;
+    std::visit([&](auto member) { append(values, description.*member); }, option.member);
+    values.size() == 1 ? table.insert(option.name, values.front())
+                       : table.insert(option.name, values);
   }
-  for (const auto& [name, values] : spec.options) {
-    if (merged.options.emplace(name, values).second) merged.origins[name] = spec.origins[name];
-  }
-  return merged;
+  std::ostringstream text;
+  text << toml::toml_formatter(table, toml::format_flags::none) << '\n';
+  return text.str();
 }
 
 }  // namespace bnn

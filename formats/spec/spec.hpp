@@ -1,19 +1,17 @@
 // TOML specs: the query options as a file.
 #pragma once
 
-#include <filesystem>
-#include <string_view>
-
-#include "tools/common/program.hpp"
+#include "lib/query/description.hpp"
 
 namespace bnn {
 
-// The options in the text of the spec at `path`, as if they were flags. Its paths are relative to
-// that folder.
-Arguments parse_spec(std::string_view text, const std::filesystem::path& path);
+// Sets the options that the description leaves open, from the text of the spec at `path`. Its
+// paths are relative to that folder.
+Description parse_spec(std::string_view text, const std::filesystem::path& path,
+                       Description description = {});
+// The same from a file. A VNN-LIB file becomes the option `vnnlib`.
+Description read_spec(const std::filesystem::path& path, Description description = {});
 
-// "MODEL SPEC flags" with the spec's options among the flags, which go first. A VNN-LIB file
-// becomes the option `vnnlib`. The result has the model as its only positional argument.
-Arguments with_spec(const Arguments& arguments);
+std::string spec_text(const Description& description);
 
 }  // namespace bnn

@@ -114,7 +114,7 @@ class OutputGates {
 
 bool is_sampled(const Query& query) {
   const InputDomain& domain = query.model->domain;
-  return query.property == Property::Assertions && domain.kind != InputDomain::Kind::Floats &&
+  return query.traits().asserted && domain.kind != InputDomain::Kind::Floats &&
          !query.model->graph.program->integer_inputs &&
          std::any_of(domain.ranges.begin(), domain.ranges.end(),
                      [](const Interval& range) { return range.size() > 1; });

@@ -121,7 +121,7 @@ std::vector<InputUse> input_uses(const Query& query, bool only_decides) {
   std::vector<InputUse> uses;
   add_input_uses(query.model->network, uses);
   if (query.other) add_input_uses(query.other->network, uses);
-  if (query.property == Property::Assertions) add_asserted_cuts(query, uses);
+  if (query.traits().asserted) add_asserted_cuts(query, uses);
   if (query.model->domain.kind == InputDomain::Kind::Floats && only_decides && !query.other) {
     for (int input = 0; input < uses.size(); ++input)
       sharpen_steps(reach_of(query, input), uses[input]);

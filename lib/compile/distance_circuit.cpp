@@ -207,7 +207,7 @@ void add_exclusions(Builder& builder, const Query& query, const std::vector<Free
 
 void add_distance(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
                   bool only_used) {
-  const bool asserted_pairs = query.property == Property::Assertions && has_pairs(query);
+  const bool asserted_pairs = query.traits().asserted && has_pairs(query);
   const bool needs_budget = query.budget && (query.norm != Norm::Infinity || has_pairs(query));
   if (!asserted_pairs && !needs_budget && !query.minimize) return;
 

@@ -26,7 +26,7 @@ void add_exclusion_cuts(const Query& query, const Choice& choice, std::vector<In
 
 std::vector<InputValue> cuts_of(const Query& query, const Choice& choice, const InputUse& use) {
   std::vector<InputValue> cuts;
-  if (query.property == Property::Universal) {
+  if (query.traits().perturbs) {
     const Interval range = query.model->domain.ranges[choice.input];
     for (const InputValue cut : use.all_cuts()) {
       if (cut <= range.low || cut > range.high) continue;

@@ -21,6 +21,7 @@ struct InputDomain {
 
   float to_float(int input, InputValue value) const;
   std::vector<float> to_floats(const Point& point) const;
+  bool operator==(const InputDomain&) const = default;
 };
 
 // Unscaled integers, the same range for every input.

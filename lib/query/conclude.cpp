@@ -27,8 +27,8 @@ void take_model(const Query& query, const Legend& legend, const Outcome& outcome
   }
   // Gates order squashed outputs by thresholds, which is coarser than comparing two of them.
   const Graph& graph = query.model->graph;
-  const bool is_squashed = graph.picks_from_softmax ||
-                           (query.property == Property::Assertions && graph.head != Head::Logits);
+  const bool is_squashed =
+      graph.picks_from_softmax || (query.traits().asserted && graph.head != Head::Logits);
   if (is_squashed && answer.replay.doubt.empty() && !answer.replay.classes.empty())
     answer.replay.doubt = legend.knife_edge;
   if (answer.replay.doubt.empty()) {

@@ -9,10 +9,9 @@
 #include "lib/circuit/norm.hpp"
 #include "lib/network/model.hpp"
 #include "lib/query/assertion.hpp"
+#include "lib/query/property.hpp"
 
 namespace bnn {
-
-enum class Property { Robustness, GlobalRobustness, Universal, Equivalence, Inversion, Assertions };
 
 // Violate: a tie on top counts for whichever class makes a witness.
 enum class Ties { First, Violate };
@@ -50,6 +49,8 @@ struct Query {
   Count count = Count::No;
 
   Assertions assertions;
+
+  const PropertyTraits& traits() const { return row_of(property); }
 };
 
 }  // namespace bnn

@@ -14,27 +14,24 @@ std::int64_t largest_change(Norm norm, std::int64_t budget, std::int64_t width) 
 }  // namespace
 
 bool has_pairs(const Query& query) {
-  return query.property == Property::GlobalRobustness ||
-         (query.property == Property::Assertions && query.other != nullptr);
+  return query.traits().pairs || (query.traits().asserted && query.other != nullptr);
 }
 
-bool has_distance(const Query& query) {
-  return query.property == Property::GlobalRobustness || !query.images.empty();
-}
+bool has_distance(const Query& query) { return query.traits().pairs || !query.images.empty(); }
 
 bool may_change(const Query& query, int input) {
-  if (query.property == Property::Assertions && query.other) {
+  if (query.traits().asserted && query.other) {
     return query.assertions.spread[input] > 0;
   }
   return query.budget != 0 && (query.mask.empty() || query.mask[input]);
 }
 
 InputValue origin_of(const Query& query, int input) {
-  if (query.property == Property::Universal) return 0;
+  if (query.traits().perturbs) return 0;
   if (!query.images.empty()) return query.images.front()[input];
   const InputDomain& domain = query.model->domain;
   const Interval range = domain.ranges[input];
-  if (query.property != Property::Assertions) return range.nearest(0);
+  if (!query.traits().asserted) return range.nearest(0);
   if (domain.kind != InputDomain::Kind::Floats) return (range.low + range.high) / 2;
   const float middle = float_from_ordinal(range.low) / 2 + float_from_ordinal(range.high) / 2;
   return range.nearest(float_ordinal(middle));
@@ -44,7 +41,7 @@ Interval reach_of(const Query& query, int input) {
   Interval range = query.model->domain.ranges[input];
   if (query.images.empty()) return range;
   const std::int64_t width = range.high - range.low;
-  if (query.property == Property::Universal) range = {-width, width};
+  if (query.traits().perturbs) range = {-width, width};
   std::int64_t radius = query.budget ? largest_change(query.norm, *query.budget, width) : width;
   if (!may_change(query, input)) radius = 0;
   const InputValue origin = origin_of(query, input);

@@ -43,7 +43,7 @@ std::string pair_fault(const Query& query, const Point& first, const Point& seco
   for (int input = 0; input < first.size(); ++input) {
     if (first[input] == second[input]) continue;
     if (!may_change(query, input)) return fmt::format("input {} may not differ", input);
-    if (query.property != Property::Assertions) continue;
+    if (!query.traits().asserted) continue;
     const double gap =
         double{domain.to_float(input, first[input])} - domain.to_float(input, second[input]);
     if (std::abs(gap) > query.assertions.spread[input]) {

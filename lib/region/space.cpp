@@ -5,7 +5,6 @@
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
-#include "lib/query/region.hpp"
 
 namespace bnn {
 namespace {

@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 
 #include "formats/formula/write_formula.hpp"
-#include "formats/spec/load_query.hpp"
 #include "lib/compile/compile.hpp"
+#include "tools/common/query_options.hpp"
 
 namespace bnn {
 namespace {
@@ -13,14 +13,14 @@ class NoBytes : public ByteSink {
 };
 
 ExitCode time_stages(const Arguments& arguments) {
-  const Query query = load_query(arguments).query;
+  const Query query = load_queries(arguments).only().query;
   const Circuit circuit = compile(query);
   const auto add = [](const std::string& name, auto stage) {
     benchmark::RegisterBenchmark(name.c_str(), [stage](benchmark::State& state) {
       while (state.KeepRunning()) benchmark::DoNotOptimize(stage());
     })->Unit(benchmark::kMillisecond);
   };
-  add("load", [&] { return load_query(arguments); });
+  add("load", [&] { return load_queries(arguments).only(); });
   add("compile", [&] { return compile(query); });
   for (const Encoding encoding : {Encoding::Auto, Encoding::Adder}) {
     add("write/" + std::string(name_of(encoding)), [&, encoding] {

@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "formats/formula/write_formula.hpp"
-#include "formats/spec/load_query.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/random_network.hpp"
 #include "tests/support/random_query.hpp"
+#include "tools/common/query_options.hpp"
 
 namespace bnn::test {
 namespace {
@@ -79,7 +79,7 @@ class Formats : public testing::TestWithParam<Route> {
       arguments.options[name] = {value};
       options += fmt::format(" --{} {}", name, value);
     }
-    const Query query = load_query(arguments).query;
+    const Query query = load_queries(arguments).only().query;
     return {options, brute_force(query), has_distance(query)};
   }
 

@@ -1,5 +1,5 @@
-#include "formats/spec/option_table.hpp"
 #include "formats/spec/spec.hpp"
+#include "lib/query/validate.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
-void bnn::test::fuzz(std::string_view bytes) { checked_property(parse_spec(bytes, "fuzz.toml")); }
+void bnn::test::fuzz(std::string_view bytes) { validate(parse_spec(bytes, "fuzz.toml")); }

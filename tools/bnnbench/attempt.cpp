@@ -162,7 +162,7 @@ RunLimits read_limits(const Arguments& arguments) {
   catch_interrupts();
   return {arguments.number("time-limit", 0.001, 1e7).value_or(300),
           arguments.integer("memory-limit", 1, 1 << 30).value_or(0),
-          arguments.choice("clock", {"wall", "cpu"}) == 1U};
+          arguments.choice("clock", {"wall", "cpu"}) == "cpu"};
 }
 
 Attempt attempt_file(const Contender& contender, const fs::path& formula, const VariableMap& map,

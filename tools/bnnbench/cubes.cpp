@@ -1,9 +1,9 @@
 // Cube and conquer across machines: each shard refutes its share of one query's cubes, or finds a
 // witness. The query has no witness only once every shard has refuted its share.
 #include "formats/report/witness_files.hpp"
-#include "formats/spec/load_query.hpp"
 #include "lib/base/error.hpp"
 #include "tools/bnnbench/commands.hpp"
+#include "tools/common/query_options.hpp"
 
 namespace bnn {
 
@@ -29,7 +29,7 @@ Row conquer(const Arguments& arguments, const Query& query, const Variant& varia
 
 ExitCode run_cubes(const Arguments& arguments) {
   const std::filesystem::path folder = output_folder(arguments);
-  const LoadedQuery loaded = load_query(arguments);
+  const LoadedQuery loaded = load_queries(arguments).only();
   refuse_overwriting(std::vector{folder / "witness.npy", folder / "cubes.csv"}, loaded.inputs);
   const Shard shard = read_shard(arguments);
   Variant variant{{Format::Icnf, parse_encoding(arguments.text("encoding").value_or("auto"))}};

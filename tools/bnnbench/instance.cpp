@@ -3,7 +3,6 @@
 #include <bit>
 #include <cctype>
 
-#include "formats/map/query_json.hpp"
 #include "formats/map/variable_map.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
@@ -29,12 +28,6 @@ std::string name_part(const fs::path& file) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
   }
   return part;
-}
-
-std::string model_identity(const ModelSource& source, const Model& model) {
-  std::string identity = source.file.sha256 + domain_json(model.domain);
-  for (const HashedFile& side_file : source.side_files) identity += side_file.sha256;
-  return identity;
 }
 
 template <typename Value>
@@ -79,10 +72,9 @@ std::vector<Option> instance_options() {
 }
 
 InstanceOptions read_instance_options(const Arguments& arguments) {
-  constexpr std::array kEndings = {".xz", ".zst", ".gz", ".bz2", ""};
   InstanceOptions options;
-  options.compression =
-      kEndings[arguments.choice("compression", {"xz", "zst", "gz", "bz2", "none"}).value_or(0)];
+  if (const auto name = arguments.choice("compression", {"xz", "zst", "gz", "bz2", "none"}))
+    options.compression = name == "none" ? "" : "." + *name;
   options.keep_all = arguments.has("keep-all");
   options.answer_seconds =
       arguments.number("answer-limit", 0, 1e7).value_or(options.answer_seconds);
@@ -90,10 +82,7 @@ InstanceOptions read_instance_options(const Arguments& arguments) {
 }
 
 std::string query_id(const LoadedQuery& loaded) {
-  const Query& query = loaded.query;
-  std::string identity = model_identity(loaded.model, *query.model) + query_json(query);
-  if (loaded.other) identity += model_identity(*loaded.other, *query.other);
-  return sha256(fmt::format("{} {}", identity, static_cast<int>(loaded.knife_edges))).substr(0, 16);
+  return sha256(query_identity(loaded)).substr(0, 16);
 }
 
 std::string instance_name(const BenchQuery& query, const Variant& variant,

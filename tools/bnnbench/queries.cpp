@@ -5,49 +5,18 @@
 #include <numeric>
 #include <set>
 
-#include "formats/spec/index_list.hpp"
-#include "formats/spec/load_query.hpp"
-#include "formats/spec/option_table.hpp"
-#include "formats/spec/query_settings.hpp"
-#include "formats/spec/spec.hpp"
+#include "formats/spec/option_text.hpp"
 #include "formats/stream/csv.hpp"
 #include "formats/stream/input.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
+#include "tools/common/query_options.hpp"
 
 namespace bnn {
 
 namespace {
 
-constexpr std::int64_t kLargestListedRadius = 1 << 20;
 constexpr std::uint64_t kMostListBytes = 1 << 26;
-
-// One empty text if the option is absent.
-std::vector<std::string> listed_epsilons(const Arguments& arguments) {
-  const auto list = arguments.text("epsilon");
-  if (!list) return {""};
-  const std::string place = arguments.place("epsilon");
-  std::set<double> radii;
-  for (const std::string_view piece : split(*list, ',')) {
-    if (const auto radius = parse_radius(piece, arguments, "epsilon")) {
-      radii.insert(*radius);
-      continue;
-    }
-    for (const std::int64_t radius :
-         parse_index_list(piece, kLargestListedRadius, "radii", place)) {
-      radii.insert(static_cast<double>(radius));
-    }
-  }
-  std::vector<std::string> texts;
-  texts.reserve(radii.size());
-  for (const double radius : radii) texts.push_back(fmt::format("{}", radius));
-  return texts;
-}
-
-Arguments with_epsilon(Arguments arguments, const std::string& epsilon) {
-  if (!epsilon.empty()) arguments.options["epsilon"] = {epsilon};
-  return arguments;
-}
 
 // The first correctly classified images of each class.
 std::vector<std::size_t> picked_per_class(const QuerySet& set, std::int64_t wanted) {
@@ -72,53 +41,42 @@ std::vector<std::size_t> picked_per_class(const QuerySet& set, std::int64_t want
   return positions;
 }
 
-void add_series(const Arguments& given, const std::string& default_epsilons, bool keep_models,
+void add_series(const std::filesystem::path& model, const Description& row,
+                const Arguments& arguments, const std::string& default_epsilons, bool keep_models,
                 std::vector<QuerySeries>& all) {
-  Arguments arguments = with_spec(given);
-  if (!arguments.has("epsilon")) arguments = with_epsilon(arguments, default_epsilons);
-  const std::vector<std::string> epsilons = listed_epsilons(arguments);
-  const auto first = std::make_shared<const Arguments>(with_epsilon(arguments, epsilons.front()));
-  auto set = std::make_shared<const QuerySet>(*first);
+  const auto description = std::make_shared<Description>(describe_query(arguments, row));
+  if (!description->epsilon && !default_epsilons.empty())
+    set_option(*description, *find_option("epsilon"), default_epsilons);
+  auto set = std::make_shared<const QuerySet>(load_queries(model, *description));
 
   std::vector<std::size_t> positions(set->size());
   std::iota(positions.begin(), positions.end(), 0);
   if (const auto wanted = arguments.integer("per-class", 1, 1 << 30)) {
     positions = picked_per_class(*set, *wanted);
   }
-  const Query sample = set->at(0).query;
-  std::vector<std::optional<std::int64_t>> budgets;
-  budgets.reserve(epsilons.size());
-  for (const std::string& epsilon : epsilons) {
-    budgets.push_back(read_radius(with_epsilon(arguments, epsilon), "epsilon", sample));
-  }
-  const bool from_data_set = arguments.has("index") || set->size() > 1;
+  const std::vector<double> radii = set->radii();
+  const bool from_data_set = description->index || set->size() > 1;
   if (!keep_models && positions.size() == 1) set.reset();
 
-  const std::filesystem::path source =
-      arguments.text("image").value_or(arguments.text("vnnlib").value_or(""));
+  const Source source = description->image.value_or(description->vnnlib.value_or(Source{}));
   for (const std::size_t position : positions) {
     QuerySeries& series = all.emplace_back();
-    for (std::size_t i = 0; i < epsilons.size(); ++i) {
-      series.emplace_back([=, epsilon = epsilons[i], budget = budgets[i]] {
-        BenchQuery query{set ? set->at(position) : QuerySet(*first).at(position), source.filename(),
-                         epsilon, from_data_set};
-        query.loaded.query.budget = budget;
-        return query;
+    for (std::size_t i = 0; i < std::max<std::size_t>(radii.size(), 1); ++i) {
+      series.emplace_back([=, epsilon = radii.empty() ? "" : fmt::format("{}", radii[i])] {
+        ModelFile file({model});
+        return BenchQuery{set ? set->at(position, i) : QuerySet(file, *description).at(position, i),
+                          source.path.filename(), epsilon, from_data_set};
       });
     }
   }
 }
 
-// The option of each column, or null for the model and for columns that are only notes.
-std::vector<const QueryOption*> list_columns(const std::vector<std::string>& header,
-                                             const std::string& name) {
-  std::vector<std::string> known, ignored;
-  for (const QueryOption& entry : option_table()) known.push_back(entry.option.name);
-  std::vector<const QueryOption*> columns;
+// Columns other than the model's and the options' are only notes.
+void check_columns(const std::vector<std::string>& header, const std::string& name) {
+  const std::vector<std::string> known = option_names();
+  std::vector<std::string> ignored;
   for (const std::string& column : header) {
-    const std::size_t found = std::find(known.begin(), known.end(), column) - known.begin();
-    columns.push_back(found < known.size() ? &option_table()[found] : nullptr);
-    if (columns.back() != nullptr || column == "model" || column.empty()) continue;
+    if (find_option(column) != nullptr || column == "model" || column.empty()) continue;
     if (const std::string hint = suggestion(column, known); !hint.empty() && column.size() > 4) {
       fail("{}: unknown column '{}'{}", name, excerpt(column), hint);
     }
@@ -127,16 +85,6 @@ std::vector<const QueryOption*> list_columns(const std::vector<std::string>& hea
   if (!ignored.empty()) {
     fmt::print(stderr, "note: these columns of {} are no query options and are not used: {}\n",
                name, join(ignored, ", "));
-  }
-  return columns;
-}
-
-void set_listed_option(const QueryOption& entry, const std::string& value,
-                       const std::filesystem::path& folder, Arguments& arguments) {
-  const std::string& name = entry.option.name;
-  arguments.options[name] = {entry.is_path(value) ? (folder / value).string() : value};
-  if (entry.kind == QueryOption::Kind::Switch && arguments.choice(name, {"false", "true"}) == 0U) {
-    arguments.options.erase(name);
   }
 }
 
@@ -161,20 +109,21 @@ void add_listed_series(const Arguments& flags, const std::string& default_epsilo
   std::vector<std::string> header, fields;
   CsvReader reader = below_list_header(text, path, header);
   const std::size_t model = std::find(header.begin(), header.end(), "model") - header.begin();
-  const std::vector<const QueryOption*> columns = list_columns(header, path);
+  check_columns(header, path);
   while (reader.next(fields)) {
     const std::string origin = fmt::format("{}, line {}", path.string(), reader.line());
     if (fields.size() != header.size()) {
       fail("{}: it has {} fields, but the header has {}", origin, fields.size(), header.size());
     }
-    Arguments arguments = flags;
-    arguments.positional.front() = path.parent_path() / trim(fields[model]);
     try {
+      Description row;
       for (std::size_t i = 0; i < fields.size(); ++i) {
-        if (columns[i] == nullptr || fields[i].empty() || flags.has(header[i])) continue;
-        set_listed_option(*columns[i], std::string(trim(fields[i])), path.parent_path(), arguments);
+        const QueryOption* option = find_option(header[i]);
+        if (option == nullptr || fields[i].empty() || flags.has(header[i])) continue;
+        set_option(row, *option, trim(fields[i]), path.parent_path());
       }
-      add_series(arguments, default_epsilons, false, all);
+      add_series(path.parent_path() / trim(fields[model]), row, flags, default_epsilons, false,
+                 all);
     } catch (const Error& error) {
       fail("{}: {}", origin, error.what());
     }
@@ -206,7 +155,7 @@ std::vector<QuerySeries> read_series(const Arguments& arguments,
   if (format_ending(arguments.positional.front()) == ".csv") {
     add_listed_series(arguments, default_epsilons, all);
   } else {
-    add_series(arguments, default_epsilons, true, all);
+    add_series(arguments.positional.front(), {}, arguments, default_epsilons, true, all);
   }
   return all;
 }

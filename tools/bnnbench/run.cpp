@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <set>
 
-#include "formats/stream/text.hpp"
+#include "formats/spec/option_text.hpp"
 #include "lib/base/error.hpp"
 #include "tools/bnnbench/commands.hpp"
 #include "tools/bnnbench/workers.hpp"
@@ -12,10 +12,7 @@ namespace bnn {
 namespace {
 
 std::vector<Contender> read_contenders(const Arguments& arguments) {
-  const auto values = [&](const char* option) {
-    return arguments.has(option) ? arguments.options.at(option) : std::vector<std::string>();
-  };
-  const std::vector<std::string> commands = values("solver"), names = values("name");
+  const std::vector<std::string> commands = arguments.all("solver"), names = arguments.all("name");
   if (!names.empty() && names.size() != commands.size()) {
     fail("--name: found {} names for {} solvers; give one for each, or none", names.size(),
          commands.size());
@@ -24,10 +21,9 @@ std::vector<Contender> read_contenders(const Arguments& arguments) {
   for (std::size_t i = 0; i < commands.size(); ++i) {
     contenders.push_back({names.empty() ? commands[i] : names[i], commands[i]});
   }
-  for (const std::string& name : values("engine")) {
-    const Arguments one{.options = {{"engine", {name}}}};
-    const auto engine = one.choice("engine", {"auto", "search", "enumerate", "sat", "ceg"});
-    contenders.push_back({"bnnsolve " + lower_case(name), "", static_cast<Engine>(*engine)});
+  for (const std::string& name : arguments.all("engine")) {
+    contenders.push_back(
+        {"bnnsolve " + lower_case(name), "", parse_name<Engine>(name, "--engine")});
   }
   if (contenders.empty()) fail("--solver is missing; give a command, such as --solver cadical");
   std::set<std::string> seen;
@@ -48,7 +44,7 @@ Rows chosen_instances(const Arguments& arguments, const Family& family) {
   if (!format && formats.size() > 1) {
     fail("the family has the formats {}; pick the solvers' with --format", join(formats, ", "));
   }
-  return rows_with(instances, "format", formats[format.value_or(0)]);
+  return rows_with(instances, "format", format.value_or(formats.front()));
 }
 
 void run_one(const Family& family, const Row& instance, const Contender& contender,

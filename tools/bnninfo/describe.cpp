@@ -8,12 +8,23 @@
 #include "lib/network/summary.hpp"
 
 namespace bnn {
+
+template <>
+inline constexpr Named<Layer::Kind> kNames<Layer::Kind>[] = {{Layer::Kind::Threshold, "threshold"},
+                                       {Layer::Kind::Sum, "sum"},
+                                       {Layer::Kind::Maximum, "maximum"},
+                                       {Layer::Kind::Minimum, "minimum"}};
+template <>
+inline constexpr Named<Head> kNames<Head>[] = {{Head::Logits, "logits"},
+                                {Head::Softmax, "softmax"},
+                                {Head::LogSoftmax, "log-softmax"},
+                                {Head::Sigmoid, "sigmoid"},
+                                {Head::FirstTopClass, "first-top-class"},
+                                {Head::LastTopClass, "last-top-class"}};
+
 namespace {
 
 constexpr int kInfoVersion = 1;
-constexpr std::array<std::string_view, 4> kLayerKinds{"threshold", "sum", "maximum", "minimum"};
-constexpr std::array<std::string_view, 6> kHeadNames{
-    "logits", "softmax", "log-softmax", "sigmoid", "first-top-class", "last-top-class"};
 
 // The head comes after the last layer.
 const Layer& layer_at(const Network& network, std::size_t index) {
@@ -22,16 +33,12 @@ const Layer& layer_at(const Network& network, std::size_t index) {
 
 std::string_view kind_at(const Network& network, std::size_t index) {
   if (index == network.layers.size()) return "scores";
-  return kLayerKinds[static_cast<int>(network.layers[index].kind)];
+  return name_of(network.layers[index].kind);
 }
 
 std::string interval_text(Interval interval) {
   return interval.size() == 1 ? std::to_string(interval.low)
                               : fmt::format("{}..{}", interval.low, interval.high);
-}
-
-std::string interval_json(Interval interval) {
-  return json_array(std::array{interval.low, interval.high});
 }
 
 std::string layer_table(const Network& network) {
@@ -71,20 +78,20 @@ std::string knife_edge_lines(const Network& network) {
   return text;
 }
 
-std::string layers_json(const Network& network) {
+Json layers_json(const Network& network) {
   const std::vector<LayerSummary> summaries = summarize_layers(network);
   return json_array(summaries, [&](const LayerSummary& summary) {
     const std::size_t index = &summary - summaries.data();
     const Layer& layer = layer_at(network, index);
     const bool has_units = index < network.layers.size();
-    return json_object({{"kind", to_json(kind_at(network, index))},
-                        {"node", to_json(layer.name)},
-                        {"neurons", to_json(layer.neurons.size())},
-                        {"fan_in", to_json(layer.fan_in)},
-                        {"weights", layer.weights ? interval_json(summary.weights) : ""},
-                        {"steps", layer.activations.empty() ? "" : to_json(summary.most_steps)},
-                        {"values", has_units ? interval_json(summary.values) : ""},
-                        {"constant", has_units ? to_json(summary.constant_neurons) : ""}});
+    return Json{{"kind", kind_at(network, index)},
+                {"node", layer.name},
+                {"neurons", layer.neurons.size()},
+                {"fan_in", layer.fan_in},
+                {"weights", layer.weights ? Json(summary.weights) : Json()},
+                {"steps", layer.activations.empty() ? Json() : Json(summary.most_steps)},
+                {"values", has_units ? Json(summary.values) : Json()},
+                {"constant", has_units ? Json(summary.constant_neurons) : Json()}};
   });
 }
 
@@ -99,7 +106,7 @@ std::string describe_text(const ModelInfo& info) {
   }
   text += fmt::format("input   {}: {} values in {}:{}\noutput  {}: {} classes\n\n",
                       shape_label(graph.input_shape), graph.input_count, range.low, range.high,
-                      kHeadNames[static_cast<int>(graph.head)], info.model.class_count());
+                      name_of(graph.head), info.model.class_count());
   const std::string edges = knife_edge_lines(info.model.network);
   text += fmt::format("{}\nknife edges ({}):{}", layer_table(info.model.network),
                       info.knife_edge_option, edges.empty() ? " none\n" : "\n" + edges);
@@ -111,27 +118,23 @@ std::string describe_json(const ModelInfo& info) {
   const Graph& graph = info.model.graph;
   const Network& network = info.model.network;
   const auto file_json = [](const HashedFile& file) {
-    return json_object({{"path", to_json(file.path.string())}, {"sha256", to_json(file.sha256)}});
+    return Json{{"path", file.path.string()}, {"sha256", file.sha256}};
   };
   const auto edge_json = [](const KnifeEdge& edge) {
-    return json_object({{"layer", to_json(edge.layer)},
-                        {"neurons", json_array(edge.neurons)},
-                        {"sums", interval_json(edge.sums)}});
+    return Json{{"layer", edge.layer}, {"neurons", edge.neurons}, {"sums", edge.sums}};
   };
-  return json_object({{"version", to_json(kInfoVersion)},
-                      {"sha256", to_json(info.source.file.sha256)},
-                      {"side_files", json_array(info.source.side_files, file_json)},
-                      {"input_shape", json_array(graph.input_shape)},
-                      {"range", interval_json(info.model.domain.ranges[0])},
-                      {"head", to_json(kHeadNames[static_cast<int>(graph.head)])},
-                      {"classes", to_json(info.model.class_count())},
-                      {"layers", layers_json(network)},
-                      {"knife_edge", to_json(info.knife_edge_option)},
-                      {"knife_edges", json_array(list_knife_edges(network), edge_json)},
-                      {"inexact_logits", json_array(inexact_logits(network))},
-
-                      {"note", info.scale_note.empty() ? "" : to_json(info.scale_note)}}) +
-         "\n";
+  return json_text({{"version", kInfoVersion},
+                    {"sha256", info.source.file.sha256},
+                    {"side_files", json_array(info.source.side_files, file_json)},
+                    {"input_shape", graph.input_shape},
+                    {"range", info.model.domain.ranges[0]},
+                    {"head", name_of(graph.head)},
+                    {"classes", info.model.class_count()},
+                    {"layers", layers_json(network)},
+                    {"knife_edge", info.knife_edge_option},
+                    {"knife_edges", json_array(list_knife_edges(network), edge_json)},
+                    {"inexact_logits", inexact_logits(network)},
+                    {"note", unless_empty(info.scale_note)}});
 }
 
 }  // namespace bnn

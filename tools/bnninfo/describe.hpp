@@ -11,7 +11,7 @@ namespace bnn {
 struct ModelInfo {
   const ModelSource& source;
   const Model& model;
-  std::string knife_edge_option;
+  std::string_view knife_edge_option;
 
   std::string scale_note;  // why a query would be refused
 };

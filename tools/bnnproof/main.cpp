@@ -13,17 +13,11 @@
 namespace bnn {
 namespace {
 
-std::filesystem::path path_of(const Arguments& arguments, const std::string& option) {
-  return arguments.text(option).value_or("");
-}
-
 // Fails on a solution that holds no witness, unless a proof can speak instead.
 Answer read_solution(const VariableMap& map, const std::filesystem::path& path, bool has_proof) {
   if (path.empty()) return {};
   Scanner scanner = Scanner::of_file(path);
-  const SolverOutput output = read_solver_output(scanner);
-  refuse_other_formula(output, map.formula.variables, map.formula.constraints);
-  Answer answer = interpret(map.loaded.query, map.legend, map.formula, output);
+  Answer answer = interpret(map, read_solver_output(scanner));
   if (!answer.witness && !has_proof) {
     fail("{}: it holds no witness{}; a refutation needs --proof", scanner.name(),
          answer.reasons.empty() ? "" : " (" + note_text(answer) + ")");
@@ -32,13 +26,13 @@ Answer read_solution(const VariableMap& map, const std::filesystem::path& path, 
 }
 
 ExitCode run_pack(const Arguments& arguments) {
-  const std::filesystem::path proof = path_of(arguments, "proof"),
-                              solution = path_of(arguments, "solution"),
-                              output = path_of(arguments, "output");
+  const std::filesystem::path proof = arguments.path("proof"),
+                              solution = arguments.path("solution"),
+                              output = arguments.path("output");
   if (proof.empty() && solution.empty()) fail("give --proof or --solution, or both for an optimum");
   if (output.empty()) fail("name the archive with -o, such as -o claim.tar.zst");
   const VariableMap map =
-      read_map(arguments.positional[0], {path_of(arguments, "model"), path_of(arguments, "other")});
+      read_map(arguments.positional[0], {arguments.path("model"), arguments.path("other")});
   std::vector<std::filesystem::path> inputs = map.loaded.inputs;
   inputs.insert(inputs.end(), {proof, solution});
   refuse_overwriting({&output, 1}, inputs);

@@ -18,7 +18,7 @@ OptionGroup certificate_options() {
 }
 
 CertificatePaths certificate_paths(const Arguments& arguments) {
-  return {arguments.text("proof").value_or(""), arguments.text("archive").value_or("")};
+  return {arguments.path("proof"), arguments.path("archive")};
 }
 
 void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answer,

@@ -6,10 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "formats/map/names.hpp"
 #include "formats/report/report.hpp"
-#include "formats/report/scope.hpp"
-#include "formats/stream/csv.hpp"
 #include "formats/stream/output.hpp"
 #include "lib/base/parallel.hpp"
 #include "tools/bnnsolve/data_set_summary.hpp"
@@ -21,81 +18,17 @@
 namespace bnn {
 namespace {
 
-constexpr std::int64_t kRowVersion = 2;
 
-struct ImageRow {
-  std::string text;
-  bool correct = false;  // the network gives the image its label
-};
-
-template <typename Number>
-std::string number_or_blank(std::optional<Number> number) {
-  return number ? fmt::format("{}", *number) : "";
-}
-
-std::string row_header() {
-  return csv_line({"index",      "label",       "prediction",      "verdict",     "checked",
-                   "cost",       "lower_bound", "count",           "exact",       "region_size",
-                   "source",     "note",        "version",         "evidence",    "count_low",
-                   "count_high", "label_doubt", "model_sha256",    "image",       "scaling",
-                   "norm",       "epsilon",     "network_epsilon", "restriction", "knife_edge",
-                   "claim"});
-}
-
-ImageRow row_of(const LoadedQuery& loaded, const Answer& answer, bool as_json) {
-  const Query& query = loaded.query;
-  const std::int64_t index = loaded.indices.front();
-  const Scope scope(loaded);
-  const std::int64_t prediction = scope.prediction.value().top.value;
-  std::optional<std::int64_t> label;
-  if (!query.labels.empty()) label = query.labels.front().value;
-  ImageRow row{"", !scope.misclassified};
-  if (as_json) {
-    ReportFields fields{{"version", kRowVersion}, {"index", index}, {"prediction", prediction}};
-    if (label) fields.emplace_back("label", *label);
-    row.text = report_json(loaded, answer, fields);
-    return row;
-  }
-  const Tally tally = answer.tally.value_or(Tally{});
-  const std::string count = answer.tally ? count_text(tally) : "";
-  row.text = csv_line({std::to_string(index),
-                       number_or_blank(label),
-                       std::to_string(prediction),
-                       std::string(name_of(answer.verdict)),
-                       fmt::format("{}", answer.checked()),
-                       answer.witness ? number_or_blank(answer.replay.cost) : "",
-                       number_or_blank(answer.lower_bound),
-                       count,
-                       count.empty() ? "" : fmt::format("{}", tally.is_exact()),
-                       tally.region_size,
-                       answer.source,
-                       note_text(answer),
-                       std::to_string(kRowVersion),
-                       std::string(name_of(answer.evidence)),
-                       tally.low,
-                       tally.high,
-                       scope.prediction->doubt,
-                       loaded.model.file.sha256,
-                       loaded.image_name,
-                       scope.scaling,
-                       std::string(name_of(query.norm)),
-                       number_or_blank(scope.epsilon),
-                       number_or_blank(scope.network_epsilon),
-                       scope.restriction,
-                       std::string(spelling::of(spelling::kKnifeEdges, loaded.knife_edges)),
-                       meaning_text(query, answer)});
-  return row;
-}
 
 // Rows arrive in any order and leave in the order of their positions.
 class RowPrinter {
  public:
   explicit RowPrinter(std::size_t count) : count_(count), progress_("solving") {}
 
-  void add(std::size_t position, ImageRow row, const Answer& answer) {
+  void add(std::size_t position, std::string row, const Answer& answer, bool is_correct) {
     const std::lock_guard lock(mutex_);
-    summary_.add(answer, row.correct);
-    waiting_.emplace(position, std::move(row.text));
+    summary_.add(answer, is_correct);
+    waiting_.emplace(position, std::move(row));
     while (waiting_.contains(printed_)) print_first();
     progress_.show(static_cast<double>(summary_.size()) / static_cast<double>(count_));
   }
@@ -147,7 +80,8 @@ void solve_data_set(const Arguments& arguments, const QuerySet& queries, SolveOp
     const Answer answer = solve(loaded.query, options);
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));
-    printer.add(task.index, row_of(loaded, answer, as_json), answer);
+    const Scope scope(loaded);
+printer.add(task.index, report_row(loaded, scope, answer, as_json), answer, !scope.misclassified);
     return false;
   });
   printer.finish();

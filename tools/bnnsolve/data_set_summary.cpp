@@ -48,9 +48,7 @@ std::string DataSetSummary::text(const LoadedQuery& first, std::size_t planned,
   Scope scope(first);
   scope.image = first.image_name;
   scope.image_class.clear();
-  std::string text;
-  for (const auto& [title, line] : scope.lines())
-    text += fmt::format("{:<20}{}\n", title + ":", line);
+  std::string text = scope.text(20);
   text += fmt::format("{:<20}{}\n", "evidence:", name_of(weakest_));
   text += fmt::format("{:<20}{}\n", "images:", images_);
   if (images_ < planned) text += fmt::format("{:<20}{}\n", "not started:", planned - images_);

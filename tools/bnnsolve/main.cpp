@@ -1,7 +1,7 @@
-#include "formats/spec/load_query.hpp"
 #include "tools/bnnsolve/certificates.hpp"
 #include "tools/bnnsolve/solve_command.hpp"
 #include "tools/bnnsolve/solve_options.hpp"
+#include "tools/common/query_options.hpp"
 
 int main(int argc, char** argv) {
   const bnn::Command command{

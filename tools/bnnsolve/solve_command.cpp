@@ -14,18 +14,17 @@
 #include "tools/bnnsolve/vnncomp_result.hpp"
 #include "tools/common/interrupt.hpp"
 #include "tools/common/progress.hpp"
+#include "tools/common/query_options.hpp"
 #include "tools/common/shard.hpp"
 
 namespace bnn {
 namespace {
 
 void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data_set) {
-  const auto refuse = [&](const char* option, bool clashes, const char* reason) {
-    if (arguments.has(option) && clashes) fail("{}: {}", arguments.place(option), reason);
-  };
-  const bool asserted = query.property == Property::Assertions;
+  const auto refuse = std::bind_front(&Arguments::refuse, &arguments);
+  const bool asserted = query.traits().asserted;
   const bool counts = query.count != Count::No;
-  const bool has_one_image = query.images.size() == 1 && query.property != Property::Universal;
+  const bool has_one_image = query.images.size() == 1 && !query.traits().perturbs;
   refuse("shard", !has_one_image, "it splits the images of a data set, and this is one query");
   for (const char* option : {"output", "figure", "enumerate"}) {
     refuse(option, counts, "a count has no witness to show; drop this option or --count");
@@ -48,8 +47,8 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
 }
 
 void print_answer(const Arguments& arguments, const LoadedQuery& loaded, const Answer& answer,
-                  const ReportFields& fields = {}) {
-  write_file("-", arguments.has("json") ? report_json(loaded, answer, fields)
+                  std::optional<std::int64_t> number = {}) {
+  write_file("-", arguments.has("json") ? report_json(loaded, answer, number)
                                         : report_text(loaded, answer));
 }
 
@@ -82,7 +81,7 @@ ExitCode list_to_files(const Arguments& arguments, const LoadedQuery& loaded,
       shown.evidence = Evidence::Witness;
       shown.lower_bound.reset();
     }
-    print_answer(arguments, loaded, shown, {{"witness", count}});
+    print_answer(arguments, loaded, shown, count);
   };
   const Answer last =
       list_witnesses(query, most, least_cost_apart(arguments, query), options, show);
@@ -109,7 +108,7 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   if (arguments.has("enumerate")) return list_to_files(arguments, loaded, options, progress);
 
   const WitnessPaths paths = witness_paths(arguments);
-  const std::filesystem::path result_path = arguments.text("result").value_or("");
+  const std::filesystem::path result_path = arguments.path("result");
   const auto [proof_path, archive_path] = certificate_paths(arguments);
   refuse_overwriting(
       std::vector{paths.witness, paths.figure, result_path, proof_path, archive_path},
@@ -146,8 +145,8 @@ OptionGroup answer_options() {
 }
 
 ExitCode run_solve(const Arguments& arguments) {
-  const Control::Options limit{.seconds = read_time_limit(arguments)};
-  const QuerySet queries(arguments);
+  const Control::Options limit{.seconds = read_time_limit(arguments)}; const QuerySet queries = load_queries(arguments);
+  queries.refuse_several_radii();
   const LoadedQuery first = queries.at(0);
   const bool is_data_set = queries.size() > 1 || arguments.has("shard");
   refuse_clashes(arguments, first.query, is_data_set);

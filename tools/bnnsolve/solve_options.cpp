@@ -3,28 +3,13 @@
 #include <limits>
 
 #include "formats/formula/write_formula.hpp"
-#include "formats/spec/query_settings.hpp"
+#include "formats/spec/option_text.hpp"
 #include "lib/base/error.hpp"
+#include "lib/query/validate.hpp"
 #include "tools/bnnsolve/external_solver.hpp"
 #include "tools/common/threads.hpp"
 
 namespace bnn {
-namespace {
-
-void refuse_unless(const Arguments& arguments, const char* option, bool applies,
-                   const char* needs) {
-  if (arguments.has(option) && !applies) {
-    fail("{}: it has no effect without {}", arguments.place(option), needs);
-  }
-}
-
-Engine read_engine(const Arguments& arguments) {
-  const auto chosen = arguments.choice("engine", {"auto", "search", "enumerate", "sat", "ceg"});
-  if (chosen) return static_cast<Engine>(*chosen);
-  return arguments.has("solver") ? Engine::Sat : Engine::Auto;
-}
-
-}  // namespace
 
 OptionGroup engine_options() {
   return {
@@ -43,27 +28,27 @@ OptionGroup engine_options() {
 
 std::optional<double> read_time_limit(const Arguments& arguments) {
   const std::optional<double> seconds = arguments.number("time-limit", 0, 1e9);
-  if (seconds == 0) {
-    fail("{}: found 0; give the seconds, or leave it out for no limit",
-         arguments.place("time-limit"));
-  }
+  arguments.refuse("time-limit", seconds == 0, "found 0; give the seconds, or leave it out for no limit");
   return seconds;
 }
 
 SolveOptions read_solve_options(const Arguments& arguments, const Query& query) {
   SolveOptions options;
-  options.engine = read_engine(arguments);
-  refuse_unless(arguments, "solver", options.engine == Engine::Sat, "--engine sat");
-  refuse_unless(arguments, "split", options.engine == Engine::Ceg, "--engine ceg");
-  refuse_unless(arguments, "count-error", query.count != Count::No, "--count");
-  refuse_unless(arguments, "count-risk", query.count != Count::No, "--count");
+  options.engine = parse_name<Engine>(
+      arguments.text("engine").value_or(arguments.has("solver") ? "sat" : "auto"), "--engine");
+  arguments.refuse("solver", options.engine != Engine::Sat,
+                   "it has no effect without --engine sat");
+  arguments.refuse("split", options.engine != Engine::Ceg, "it has no effect without --engine ceg");
+  arguments.refuse("count-error", query.count == Count::No, "it has no effect without --count");
+  arguments.refuse("count-risk", query.count == Count::No, "it has no effect without --count");
 
   options.threads = read_threads(arguments);
   options.seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max()).value_or(0);
 
   if (const auto name = arguments.text("encoding")) options.encoding = parse_encoding(*name);
   options.split_layer = static_cast<int>(arguments.integer("split", 0, 1000).value_or(1));
-  options.salient_first = read_fraction(arguments, "salient-first");
+  options.salient_first = arguments.number("salient-first", 0, 1);
+  check_fraction(options.salient_first, "--salient-first");
   options.count_error = arguments.number("count-error", 1e-4, 0.99).value_or(options.count_error);
   options.count_risk = arguments.number("count-risk", 1e-12, 0.99).value_or(options.count_risk);
   if (const auto command = arguments.text("solver")) {

@@ -1,35 +1,40 @@
 // Turns a solver's output into a replayed witness, or into a verdict about the network.
+#include "formats/archive/check_claim.hpp"
 #include "formats/map/variable_map.hpp"
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
 #include "formats/stream/output.hpp"
-#include "tools/common/check_claim.hpp"
 #include "tools/common/program.hpp"
+#include "tools/common/interrupt.hpp"
+#include "tools/common/progress.hpp"
 
 namespace bnn {
 namespace {
 
 ExitCode run_cnf2witness(const Arguments& arguments) {
-  const auto path_of = [&](const std::string& option) {
-    return std::filesystem::path(arguments.text(option).value_or(""));
-  };
   const std::string output_path = arguments.positional.size() > 1 ? arguments.positional[1] : "-";
   // In a pipe, the map is only certain to be the new one once the solver has finished.
   Scanner scanner = Scanner::of_file(output_path);
   const SolverOutput output = read_solver_output(scanner);
-  const VariableMap map = read_map(arguments.positional[0], {path_of("model"), path_of("other")});
-  refuse_other_formula(output, map.formula.variables, map.formula.constraints);
+  const VariableMap map =
+      read_map(arguments.positional[0], {arguments.path("model"), arguments.path("other")});
+
   const Query& query = map.loaded.query;
 
-  const WitnessPaths paths{path_of("output"), path_of("figure")};
+  const WitnessPaths paths{arguments.path("output"), arguments.path("figure")};
   std::vector<std::filesystem::path> inputs = map.loaded.inputs;
-  inputs.insert(inputs.end(), {output_path, path_of("proof")});
+  inputs.insert(inputs.end(), {output_path, arguments.path("proof")});
   refuse_overwriting(std::vector{paths.witness, paths.figure}, inputs);
   check_witness_paths(query, paths);
 
-  Answer answer = interpret(query, map.legend, map.formula, output);
-  if (arguments.has("proof")) check_claim(map, path_of("proof"), answer);
+  Answer answer = interpret(map, output);
+  if (arguments.has("proof")) {
+    ProgressBar bar("checking the proof");
+    const Control control = bar.follow();
+catch_interrupts();  // as errors, which remove the large temporary files
+check_claim(map, arguments.path("proof"), answer);
+  }
   write_witness_files(query, answer, paths);
   write_file("-", arguments.has("json") ? report_json(map.loaded, answer)
                                         : report_text(map.loaded, answer));

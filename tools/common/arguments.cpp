@@ -6,15 +6,16 @@
 
 namespace bnn {
 
-std::string Arguments::place(const std::string& name) const {
-  const auto origin = origins.find(name);
-  return origin == origins.end() ? "--" + name : origin->second + ": " + name;
+std::vector<std::string> Arguments::all(const std::string& name) const {
+  return has(name) ? options.at(name) : std::vector<std::string>();
 }
 
 std::optional<std::string> Arguments::text(const std::string& name) const {
-  const auto found = options.find(name);
-  if (found == options.end() || found->second.empty()) return std::nullopt;
-  return found->second.back();
+  return has(name) ? std::optional(options.at(name).back()) : std::nullopt;
+}
+
+void Arguments::refuse(const std::string& name, bool clashes, std::string_view reason) const {
+  if (has(name) && clashes) fail("--{}: {}", name, reason);
 }
 
 std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int64_t low,
@@ -23,8 +24,7 @@ std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int
   if (!given) return std::nullopt;
   const auto value = parse_integer(trim(*given));
   if (!value || *value < low || *value > high) {
-    fail("{}: found '{}'; give a whole number from {} to {}", place(name), excerpt(*given), low,
-         high);
+    fail("--{}: found '{}'; give a whole number from {} to {}", name, excerpt(*given), low, high);
   }
   return value;
 }
@@ -34,21 +34,20 @@ std::optional<double> Arguments::number(const std::string& name, double low, dou
   if (!given) return std::nullopt;
   const auto value = parse_number(trim(*given));
   if (!value || *value < low || *value > high) {
-    fail("{}: found '{}'; give a number from {:g} to {:g}", place(name), excerpt(*given), low,
-         high);
+    fail("--{}: found '{}'; give a number from {:g} to {:g}", name, excerpt(*given), low, high);
   }
   return value;
 }
 
-std::optional<std::size_t> Arguments::choice(const std::string& name,
+std::optional<std::string> Arguments::choice(const std::string& name,
                                              const std::vector<std::string>& names) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
   const auto found = std::find(names.begin(), names.end(), lower_case(trim(*given)));
   if (found == names.end()) {
-    fail("{}: found '{}'; give one of {}", place(name), excerpt(*given), join(names, ", "));
+    fail("--{}: found '{}'; give one of {}", name, excerpt(*given), join(names, ", "));
   }
-  return found - names.begin();
+  return *found;
 }
 
 }  // namespace bnn

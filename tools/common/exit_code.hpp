@@ -1,5 +1,7 @@
 #pragma once
 
+#include "lib/query/answer.hpp"
+
 namespace bnn {
 
 enum class ExitCode {
@@ -10,5 +12,11 @@ enum class ExitCode {
   NoWitness = 20,
   Optimum = 30,
 };
+
+inline ExitCode exit_code(Verdict verdict) {
+  if (verdict == Verdict::Sat) return ExitCode::Witness;
+  if (verdict == Verdict::Unsat) return ExitCode::NoWitness;
+  return verdict == Verdict::Optimum ? ExitCode::Optimum : ExitCode::Success;
+}
 
 }  // namespace bnn

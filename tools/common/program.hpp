@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -30,19 +31,19 @@ struct OptionGroup {
 struct Arguments {
   std::vector<std::string> positional;
   std::map<std::string, std::vector<std::string>> options;  // a switch has the value "true"
-  // Where an option was set, such as "spec.toml, line 3", unless on the command line.
-  std::map<std::string, std::string> origins;
 
   bool has(const std::string& name) const { return options.contains(name); }
+  std::vector<std::string> all(const std::string& name) const;
   std::optional<std::string> text(const std::string& name) const;
+  std::filesystem::path path(const std::string& name) const { return text(name).value_or(""); }
   std::optional<std::int64_t> integer(const std::string& name, std::int64_t low,
                                       std::int64_t high) const;
   std::optional<double> number(const std::string& name, double low, double high) const;
-  // The position of the option's value among `names`, in any letter case.
-  std::optional<std::size_t> choice(const std::string& name,
+  // The one of `names` that the option gives, in any letter case.
+  std::optional<std::string> choice(const std::string& name,
                                     const std::vector<std::string>& names) const;
-  // How a message names the option: "--epsilon", or "spec.toml, line 3: epsilon".
-  std::string place(const std::string& name) const;
+  // Fails if the option is given although `clashes`.
+  void refuse(const std::string& name, bool clashes, std::string_view reason) const;
 };
 
 struct Command {

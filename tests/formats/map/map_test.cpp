@@ -32,12 +32,12 @@ TEST(Map, HoldsTheWholeQueryAndLegend) {
           Property::Equivalence, Property::Inversion}) {
       const Query query = random_query(seed, property, seed % 2 == 0);
       Query read{.model = query.model, .other = query.other};
-      read_query(JsonField::parse(query_json(query), "q"), read);
+      read_query(JsonField::parse(json_text(query_json(query)), "q"), read);
       EXPECT_EQ(query_json(read), query_json(query));
       EXPECT_EQ(cnf_hash(read), cnf_hash(query));
       const Circuit circuit = compile(query, {.simplify = seed % 3 != 0});
-      const std::string legend = legend_json(circuit.legend);
-      EXPECT_EQ(legend_json(read_legend(JsonField::parse(legend, "l"), query,
+      const Json legend = legend_json(circuit.legend);
+      EXPECT_EQ(legend_json(read_legend(JsonField::parse(json_text(legend), "l"), query,
                                         circuit.variable_count, kMapVersion)),
                 legend);
     }
@@ -47,7 +47,8 @@ TEST(Map, HoldsTheWholeQueryAndLegend) {
 TEST(Map, KeepsEveryBitOfAFloat) {
   InputDomain domain = integer_domain(2, {0, 255});
   domain.mean = {0.1307F, 7.038531e-26F};
-  EXPECT_EQ(read_domain(JsonField::parse(domain_json(domain), "d"), 2).mean, domain.mean);
+  EXPECT_EQ(read_domain(JsonField::parse(json_text(domain_json(domain)), "d"), 2).mean,
+            domain.mean);
 }
 
 TEST(Map, NamesADamagedField) {
@@ -56,7 +57,7 @@ TEST(Map, NamesADamagedField) {
       {"\"version\": 1", "\"version\": 3", "use a newer one"},
       {"bnn2cnf-map", "other", "no variable map"},
       {"\"labels\": [2]", "\"labels\": [3]", "at /query/labels/0, expected an integer from 0 to 2"},
-      {"\"labels\": [2]", "\"labels\": []", "length 1"},
+      {"\"labels\": [2]", "\"labels\": []", "number of labels"},
       {"\"budget\": 7", "\"budget\": 7.5", "/query/budget"},
       {"\"ties\": \"first\",", "", "a member \"ties\""},
       {"\"robustness\"", "\"equivalence\"", "number of models"},

@@ -2,8 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "formats/map/query_json.hpp"
-#include "formats/spec/query_settings.hpp"
+#include "formats/map/variable_map.hpp"
+#include "formats/spec/spec.hpp"
+#include "lib/query/validate.hpp"
+#include "tools/common/query_options.hpp"
+
 #include "formats/spec/standalone.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/query/witness.hpp"
@@ -62,7 +65,10 @@ class LoadQuery : public testing::Test {
     }
     return arguments;
   }
-  static Query query_of(const std::string& words) { return load_query(arguments_of(words)).query; }
+  static LoadedQuery load(const std::string& words) {
+    return load_queries(arguments_of(words)).only();
+  }
+  static Query query_of(const std::string& words) { return load(words).query; }
   static std::string fault_of(const std::string& words) {
     return refusal([&] { query_of(words); });
   }
@@ -73,7 +79,7 @@ class LoadQuery : public testing::Test {
 };
 
 TEST_F(LoadQuery, FillsInTheDefaults) {
-  const LoadedQuery loaded = load_query(arguments_of("net.onnx image=set.csv index=3 epsilon=2"));
+  const LoadedQuery loaded = load("net.onnx image=set.csv index=3 epsilon=2");
   const Query& query = loaded.query;
   EXPECT_EQ(query.norm, Norm::Infinity);
   EXPECT_EQ(query.budget, 2);
@@ -123,11 +129,29 @@ TEST_F(LoadQuery, FlagsOverrideASpecWhosePathsAreItsOwn) {
 }
 
 TEST_F(LoadQuery, ADataSetGivesAQueryForEachImageOutsideTheTarget) {
-  const QuerySet set(arguments_of("net.onnx image=set.csv labels=labels.txt target=1 epsilon=1"));
+  const QuerySet set =
+      load_queries(arguments_of("net.onnx image=set.csv labels=labels.txt target=1 epsilon=1"));
   ASSERT_EQ(set.size(), 3);
   EXPECT_THAT(set.at(1).indices, ElementsAre(2));
   EXPECT_THAT(set.at(1).query.labels, ElementsAre(ClassIndex{2}));
   EXPECT_EQ(set.at(0).query.model, set.at(2).query.model);
+}
+
+TEST_F(LoadQuery, AProgramNeedsNoFileAndLowersItsModelOnce) {
+  const auto in_memory = [](const char* name, const std::string& bytes) {
+    return Source{name, std::make_shared<const std::string>(bytes)};
+  };
+  ModelFile model(in_memory("model", plain_onnx()));
+  Description description{.image = in_memory("image", plain_images(1)),
+                          .epsilon = std::vector<Radius>{{4}, {2}, {4}}};
+  const QuerySet set(model, description);
+  EXPECT_THAT(set.radii(), ElementsAre(2, 4));
+  EXPECT_EQ(query_identity(set.at(0, 1)), query_identity(load(local + "epsilon=4")));
+  EXPECT_EQ(QuerySet(model, description).at(0).query.model, set.at(0).query.model);
+  description.range = {0, 300};
+  EXPECT_EQ(QuerySet(model, description).at(0).query.model->domain.ranges[0].high, 300);
+  description.salient = NAN;
+  EXPECT_THAT(refusal([&] { QuerySet(model, description); }), HasSubstr("--salient"));
 }
 
 TEST_F(LoadQuery, ScalingGoesByChannelAndByModel) {
@@ -147,6 +171,9 @@ TEST_F(LoadQuery, RefusalsNameTheOptionAndTheWayOut) {
            {local + "epsilon=1.5", "give 1 or 2"},
            {local + "epsilon=0.5 norm=2", "counts their steps"},
            {local + "epsilon=-1", "--epsilon: found '-1'"},
+           {local + "epsilon=1,2", "found 2 radii"},
+           {local + "epsilon=1 property=assertions", "needs --vnnlib"},
+           {local + "epsilon=1 count=true count-over=no", "inputs or patterns"},
            {local + "epsilon=1 norm=3", "one of inf, 0, 1, 2"},
            {local + "epsilon=1 label=3", "from 0 to 2"},
            {local + "epsilon=1 target=-1", "from 0 to 2"},
@@ -203,16 +230,13 @@ TEST_F(LoadQuery, TheFirstLayerPicksTheDomainOfVnnlib) {
 }
 
 TEST_F(LoadQuery, AStandaloneSpecLoadsAsTheSameQuery) {
-  const auto essence = [](const LoadedQuery& loaded) {
-    Query query = loaded.query;
+  const auto essence = [](LoadedQuery loaded) {
     const auto forget_lines = [](auto& self, Assertion& assertion) -> void {
       assertion.comparison.line = 0;
       for (Assertion& part : assertion.parts) self(self, part);
     };
-    forget_lines(forget_lines, query.assertions.formula);
-    return query_json(query) + domain_json(query.model->domain) +
-           (query.other ? domain_json(query.other->domain) : "") +
-           std::to_string(static_cast<int>(loaded.knife_edges));
+    forget_lines(forget_lines, loaded.query.assertions.formula);
+    return query_identity(loaded);
   };
   for (const std::string& words : std::vector<std::string>{
            local + "epsilon=1.8 norm=2 ties=violate salient=0.5 knife-edge=all",
@@ -225,12 +249,13 @@ TEST_F(LoadQuery, AStandaloneSpecLoadsAsTheSameQuery) {
            "net.onnx property=equivalence other=unit.onnx other-divide=255", "net.onnx box.vnnlib",
            "net.onnx pair.vnnlib", "raw.onnx whole.vnnlib",
            "raw.onnx whole.vnnlib grid-levels=5"}) {
-    const LoadedQuery loaded = load_query(arguments_of(words));
+    const LoadedQuery loaded = load(words);
     const std::string other = "../" + loaded.other.value_or(loaded.model).file.path.string();
-    for (const NamedFile& file : standalone_spec(loaded, other))
-      scratch.write("copy/" + file.name, file.bytes);
-    const Arguments again{{loaded.model.file.path, "copy/spec.toml"}};
-    EXPECT_EQ(essence(load_query(again)), essence(loaded)) << words;
+    for (const Source& file : standalone_spec(loaded, other))
+      scratch.write("copy/" + file.path.string(), *file.bytes);
+    EXPECT_EQ(essence(load_query({loaded.model.file.path}, read_spec("copy/spec.toml"))),
+              essence(loaded))
+        << words;
   }
 }
 

@@ -1,10 +1,8 @@
-#include "tools/common/check_claim.hpp"
+#include "formats/archive/check_claim.hpp"
 
 #include "formats/stream/temporary.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
-#include "tools/common/interrupt.hpp"
-#include "tools/common/progress.hpp"
 
 namespace bnn {
 
@@ -50,9 +48,7 @@ void check_claim(const VariableMap& map, const std::filesystem::path& proof, Ans
   if (answer.verdict != Verdict::Unsat && !cheaper) return;
   const Circuit circuit =
       compile(decision_query(query, answer, cheaper), {.simplify = map.simplify});
-  ProgressBar bar("checking the proof");
-  const Control control = bar.follow();
-  catch_interrupts();  // as errors, which remove the large temporary files
+
   const TemporaryFolder folder;
   recompile_cnf(circuit, map, folder.path() / "formula.cnf");
   Scanner formula_text = Scanner::of_file(folder.path() / "formula.cnf");
