@@ -9,7 +9,7 @@ int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: robust_radius MODEL.onnx IMAGE.png");
   const bnn::Description description{.image = bnn::Source{argv[2]}, .minimize = true};
   const bnn::Control limit({.seconds = 10});
-const bnn::Answer answer = bnn::solve(bnn::load_query({argv[1]}, description).query);
+  const bnn::Answer answer = bnn::solve(bnn::load_query({argv[1]}, description).query);
   if (!answer.witness) throw std::runtime_error("no witness was found");
   std::printf("%s %lld grey levels\n",
               answer.verdict == bnn::Verdict::Optimum ? "exactly" : "at most",

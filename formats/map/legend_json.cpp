@@ -10,13 +10,13 @@
 
 namespace bnn {
 
-
 // Only gaps are stored.
 template <>
-inline constexpr Named<Reason::Kind> kNames<Reason::Kind>[] = {{Reason::Kind::Grid, "grid"},
-                                        {Reason::Kind::EveryReading, "every-reading"},
-                                        {Reason::Kind::Shard, "shard"},
-                                        {Reason::Kind::EarlierEncoder, "earlier-encoder"}};
+inline constexpr Named<Reason::Kind> kNames<Reason::Kind>[] = {
+    {Reason::Kind::Grid, "grid"},
+    {Reason::Kind::EveryReading, "every-reading"},
+    {Reason::Kind::Shard, "shard"},
+    {Reason::Kind::EarlierEncoder, "earlier-encoder"}};
 
 namespace {
 
@@ -113,7 +113,7 @@ struct LegendReader {
     choice.range = read_interval(field["range"], values_of(choice.input));
     choice.origin = field["origin"].integer(kStoredValues);
     const bool is_binary = field["coding"].text() == "binary";
-if (!is_binary && field["coding"].text() != "order") field["coding"].refuse("order or binary");
+    if (!is_binary && field["coding"].text() != "order") field["coding"].refuse("order or binary");
     const JsonField marks = field["marks"];
     const auto values =
         marks.integers(is_binary ? Interval{1, choice.range.size()}

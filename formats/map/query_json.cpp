@@ -12,9 +12,10 @@
 namespace bnn {
 
 template <>
-inline constexpr Named<InputDomain::Kind> kNames<InputDomain::Kind>[] = {{InputDomain::Kind::Integers, "integers"},
-                                             {InputDomain::Kind::Floats, "floats"},
-                                             {InputDomain::Kind::Grid, "grid"}};
+inline constexpr Named<InputDomain::Kind> kNames<InputDomain::Kind>[] = {
+    {InputDomain::Kind::Integers, "integers"},
+    {InputDomain::Kind::Floats, "floats"},
+    {InputDomain::Kind::Grid, "grid"}};
 
 namespace {
 

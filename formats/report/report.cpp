@@ -8,8 +8,8 @@
 #include "formats/image/layout.hpp"
 #include "formats/map/json.hpp"
 
-#include "formats/stream/csv.hpp"
 #include "formats/report/wording.hpp"
+#include "formats/stream/csv.hpp"
 
 namespace bnn {
 namespace {
@@ -17,7 +17,12 @@ namespace {
 constexpr std::size_t kMostListedChanges = 300;
 constexpr std::size_t kListWidth = 96;
 constexpr int kRowVersion = 2;
-constexpr std::array kRowColumns = {"index", "label", "prediction", "verdict", "checked", "cost", "lower_bound", "count", "exact", "region_size", "source", "note", "version", "evidence", "count_low", "count_high", "label_doubt", "model_sha256", "image", "scaling", "norm", "epsilon", "network_epsilon", "restriction", "knife_edge", "claim"};
+constexpr std::array kRowColumns = {
+    "index",       "label",    "prediction", "verdict",     "checked",         "cost",
+    "lower_bound", "count",    "exact",      "region_size", "source",          "note",
+    "version",     "evidence", "count_low",  "count_high",  "label_doubt",     "model_sha256",
+    "image",       "scaling",  "norm",       "epsilon",     "network_epsilon", "restriction",
+    "knife_edge",  "claim"};
 
 // A decimal of any length as mantissa * 10^exponent.
 std::pair<double, std::int64_t> scientific(const std::string& decimal) {
@@ -159,10 +164,12 @@ void add_witness_members(const Query& query, const Replay& replay, Json& json) {
   });
 }
 
-void add_answer_members(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, Json& json) { const Query& query = loaded.query;
+void add_answer_members(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
+                        Json& json) {
+  const Query& query = loaded.query;
   const bool has_doubt =
       !query.rival_labels.empty() || (scope.prediction && !scope.prediction->doubt.empty());
-  
+
   json.update({{"verdict", name_of(answer.verdict)},
                {"checked", answer.checked()},
                {"evidence", unless_empty(name_of(answer.evidence))},
@@ -196,12 +203,13 @@ void add_answer_members(const LoadedQuery& loaded, const Scope& scope, const Ans
     if (!count.empty())
       json["fraction"] = number_json(std::strtod(fraction_text(*tally, 15).c_str(), nullptr));
   }
-  }
+}
 
-std::string answer_line(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, Json json) {
-const Query& query = loaded.query;
-add_answer_members(loaded, scope, answer, json);
-if (answer.candidate) json["candidate"] = candidate_json(query, *answer.candidate);
+std::string answer_line(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
+                        Json json) {
+  const Query& query = loaded.query;
+  add_answer_members(loaded, scope, answer, json);
+  if (answer.candidate) json["candidate"] = candidate_json(query, *answer.candidate);
   if (answer.witness) add_witness_members(query, answer.replay, json);
   return json_text(std::move(json));
 }
@@ -229,19 +237,26 @@ std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
          changes_text(query, replay);
 }
 
-
-std::string report_json(const LoadedQuery& loaded, const Answer& answer, std::optional<std::int64_t> number) {
+std::string report_json(const LoadedQuery& loaded, const Answer& answer,
+                        std::optional<std::int64_t> number) {
   return answer_line(loaded, Scope(loaded), answer, {{"witness", number}});
 }
 
-std::string row_header() { return csv_line(std::vector<std::string>(kRowColumns.begin(), kRowColumns.end())); }
+std::string row_header() {
+  return csv_line(std::vector<std::string>(kRowColumns.begin(), kRowColumns.end()));
+}
 
-std::string report_row(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, bool as_json) {
+std::string report_row(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
+                       bool as_json) {
   const std::vector<ClassIndex>& labels = loaded.query.labels;
-  Json row = {{"version", kRowVersion}, {"index", loaded.indices.front()}, {"prediction", scope.prediction.value().top}, {"label", labels.empty() ? Json() : Json(labels.front())}};
+  Json row = {{"version", kRowVersion},
+              {"index", loaded.indices.front()},
+              {"prediction", scope.prediction.value().top},
+              {"label", labels.empty() ? Json() : Json(labels.front())}};
   if (as_json) return answer_line(loaded, scope, answer, std::move(row));
   add_answer_members(loaded, scope, answer, row);
-  row.update({{"label_doubt", scope.prediction->doubt}, {"cost", answer.witness ? answer.replay.cost : std::nullopt}});
+  row.update({{"label_doubt", scope.prediction->doubt},
+              {"cost", answer.witness ? answer.replay.cost : std::nullopt}});
   std::vector<std::string> cells;
   for (const char* column : kRowColumns) {
     const Json& cell = row[column];

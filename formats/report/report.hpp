@@ -30,10 +30,12 @@ std::string meaning_text(const Query& query, const Answer& answer);
 std::string report_text(const LoadedQuery& loaded, const Answer& answer);
 
 // One object on one line, with the line's end. `number` is a listed witness's.
-std::string report_json(const LoadedQuery& loaded, const Answer& answer, std::optional<std::int64_t> number = {});
+std::string report_json(const LoadedQuery& loaded, const Answer& answer,
+                        std::optional<std::int64_t> number = {});
 
 // The answer for one image of a data set, as a line of JSON, or of CSV below row_header().
 std::string row_header();
-std::string report_row(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, bool as_json);
+std::string report_row(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
+                       bool as_json);
 
 }  // namespace bnn

@@ -29,9 +29,6 @@ inline std::int64_t gap_between(Interval from, Interval to) {
   return std::max({std::int64_t{0}, to.low - from.high, from.low - to.high});
 }
 
-// What a change adds to a sum that exceeds `limit` exactly when the cost in the norm does.
-inline std::int64_t charge(Norm norm, std::int64_t limit, std::int64_t change) { const std::int64_t cost = change_cost(norm, change); if (cost > limit) return limit + 1; return norm == Norm::Infinity ? 0 : cost; }
-
 inline std::int64_t combine_costs(Norm norm, std::int64_t first, std::int64_t second) {
   return norm == Norm::Infinity ? std::max(first, second) : first + second;
 }

@@ -17,11 +17,10 @@ enum class Engine { Auto, Search, Enumerate, Sat, Ceg };
 
 template <>
 inline constexpr Named<Engine> kNames<Engine>[] = {{Engine::Auto, "auto"},
-                                                                     {Engine::Search, "search"},
-                                                                     {Engine::Enumerate,
-                                                                      "enumerate"},
-                                                                     {Engine::Sat, "sat"},
-                                                                     {Engine::Ceg, "ceg"}};
+                                                   {Engine::Search, "search"},
+                                                   {Engine::Enumerate, "enumerate"},
+                                                   {Engine::Sat, "sat"},
+                                                   {Engine::Ceg, "ceg"}};
 
 struct SolveOptions {
   Engine engine = Engine::Auto;

@@ -11,16 +11,16 @@ namespace bnn {
 
 template <>
 inline constexpr Named<Layer::Kind> kNames<Layer::Kind>[] = {{Layer::Kind::Threshold, "threshold"},
-                                       {Layer::Kind::Sum, "sum"},
-                                       {Layer::Kind::Maximum, "maximum"},
-                                       {Layer::Kind::Minimum, "minimum"}};
+                                                             {Layer::Kind::Sum, "sum"},
+                                                             {Layer::Kind::Maximum, "maximum"},
+                                                             {Layer::Kind::Minimum, "minimum"}};
 template <>
 inline constexpr Named<Head> kNames<Head>[] = {{Head::Logits, "logits"},
-                                {Head::Softmax, "softmax"},
-                                {Head::LogSoftmax, "log-softmax"},
-                                {Head::Sigmoid, "sigmoid"},
-                                {Head::FirstTopClass, "first-top-class"},
-                                {Head::LastTopClass, "last-top-class"}};
+                                               {Head::Softmax, "softmax"},
+                                               {Head::LogSoftmax, "log-softmax"},
+                                               {Head::Sigmoid, "sigmoid"},
+                                               {Head::FirstTopClass, "first-top-class"},
+                                               {Head::LastTopClass, "last-top-class"}};
 
 namespace {
 

@@ -18,8 +18,6 @@
 namespace bnn {
 namespace {
 
-
-
 // Rows arrive in any order and leave in the order of their positions.
 class RowPrinter {
  public:
@@ -81,7 +79,8 @@ void solve_data_set(const Arguments& arguments, const QuerySet& queries, SolveOp
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));
     const Scope scope(loaded);
-printer.add(task.index, report_row(loaded, scope, answer, as_json), answer, !scope.misclassified);
+    printer.add(task.index, report_row(loaded, scope, answer, as_json), answer,
+                !scope.misclassified);
     return false;
   });
   printer.finish();

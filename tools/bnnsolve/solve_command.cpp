@@ -145,7 +145,8 @@ OptionGroup answer_options() {
 }
 
 ExitCode run_solve(const Arguments& arguments) {
-  const Control::Options limit{.seconds = read_time_limit(arguments)}; const QuerySet queries = load_queries(arguments);
+  const Control::Options limit{.seconds = read_time_limit(arguments)};
+  const QuerySet queries = load_queries(arguments);
   queries.refuse_several_radii();
   const LoadedQuery first = queries.at(0);
   const bool is_data_set = queries.size() > 1 || arguments.has("shard");

@@ -28,7 +28,8 @@ OptionGroup engine_options() {
 
 std::optional<double> read_time_limit(const Arguments& arguments) {
   const std::optional<double> seconds = arguments.number("time-limit", 0, 1e9);
-  arguments.refuse("time-limit", seconds == 0, "found 0; give the seconds, or leave it out for no limit");
+  arguments.refuse("time-limit", seconds == 0,
+                   "found 0; give the seconds, or leave it out for no limit");
   return seconds;
 }
 

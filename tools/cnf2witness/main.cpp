@@ -5,8 +5,8 @@
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
 #include "formats/stream/output.hpp"
-#include "tools/common/program.hpp"
 #include "tools/common/interrupt.hpp"
+#include "tools/common/program.hpp"
 #include "tools/common/progress.hpp"
 
 namespace bnn {
@@ -32,8 +32,8 @@ ExitCode run_cnf2witness(const Arguments& arguments) {
   if (arguments.has("proof")) {
     ProgressBar bar("checking the proof");
     const Control control = bar.follow();
-catch_interrupts();  // as errors, which remove the large temporary files
-check_claim(map, arguments.path("proof"), answer);
+    catch_interrupts();  // as errors, which remove the large temporary files
+    check_claim(map, arguments.path("proof"), answer);
   }
   write_witness_files(query, answer, paths);
   write_file("-", arguments.has("json") ? report_json(map.loaded, answer)
