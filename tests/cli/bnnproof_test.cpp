@@ -157,7 +157,7 @@ TEST_F(BnnProof, NamesTheBrokenLink) {
   expect_broken("query", rehashed("mv image*.npy ../outside.npy; sed -i \"s|^image = .*|image = "
                                   "'$PWD/../outside.npy'|\" spec.toml"));
   expect_broken("wording", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml; sed -i "
-                                    "'s/\"budget\": 6/\"budget\": 60/' map.json"));
+                                    "'s/\"budget\":6/\"budget\":60/' map.json"));
   expect_broken(
       "formula",
       rehashed("printf 'p cnf 1 2\\n1 0\\n-1 0\\n' >formula.cnf; echo 3 0 1 2 0 >proof.lrat"));
@@ -189,13 +189,13 @@ TEST_F(BnnProof, DecidesAfreshWhereAnEarlierFormulaCannotBeDerived) {
 TEST_F(BnnProof, NeverStatesAFalseClaimOfAnotherRevision) {
   expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar");
   const std::string older =
-      "sed -i 's/\"encoder_revision\": [0-9]*/\"encoder_revision\": 99999/' *.json";
+      "sed -i 's/\"encoder_revision\": *[0-9]*/\"encoder_revision\": 99999/' *.json";
   EXPECT_THAT(expect_status(0, rehashed(older)), HasSubstr("evidence  proof"));
   expect_broken("proof", rehashed(older + "; truncate -s -3 proof.lrat"));
   // A radius at which there is a witness, everywhere but in the formula and its proof.
   const Outcome forged =
-      run(rehashed("sed -i 's/epsilon = 6/epsilon = 7/' spec.toml; sed -i 's/\"budget\": "
-                   "6/\"budget\": 7/' map.json\n"
+      run(rehashed("sed -i 's/epsilon = 6/epsilon = 7/' spec.toml; sed -i 's/\"budget\":"
+                   "6/\"budget\":7/' map.json\n"
                    "sed -i 's/distance 6/distance 7/; s/6 in input/7 in input/; s/sees 6/sees 7/' "
                    "manifest.json README.txt; " +
                    older));
