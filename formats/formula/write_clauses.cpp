@@ -46,7 +46,7 @@ void write_projection(const Circuit& circuit, FormulaText& text) {
 }
 
 void write_cubes(const Circuit& circuit, const FormulaOptions& options, FormulaText& text) {
-  std::vector<Lit> inputs = inputs_by_influence(circuit);
+  std::vector<Lit> inputs = inputs_by_influence(circuit, {circuit.goal}).front();
   inputs.resize(std::min<std::size_t>(inputs.size(), options.cube_variables));
   for (std::int64_t cube = options.shard; cube >> inputs.size() == 0; cube += options.shard_count) {
     text << "a ";

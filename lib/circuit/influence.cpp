@@ -89,14 +89,9 @@ class MeanField {
 
 }  // namespace
 
-std::vector<Lit> inputs_by_influence(const Circuit& circuit) {
-  return MeanField(circuit).phases_for(circuit.goal);
-}
-
-std::vector<std::vector<Lit>> inputs_by_influence(const Circuit& circuit,
-                                                  std::span<const Lit> aims) {
+PhaseLists inputs_by_influence(const Circuit& circuit, const std::vector<Lit>& aims) {
   MeanField field(circuit);
-  std::vector<std::vector<Lit>> phases;
+  PhaseLists phases;
   phases.reserve(aims.size());
   for (const Lit aim : aims) phases.push_back(field.phases_for(aim));
   return phases;

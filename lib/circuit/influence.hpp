@@ -7,10 +7,8 @@
 
 namespace bnn {
 
-// For each variable of a choice, the phase that favours the goal; the strongest first.
-std::vector<Lit> inputs_by_influence(const Circuit& circuit);
-// The same for other literals than the goal.
-std::vector<std::vector<Lit>> inputs_by_influence(const Circuit& circuit,
-                                                  std::span<const Lit> aims);
+// For each aim and each variable of a choice, the phase that favours the aim; the strongest first.
+using PhaseLists = std::vector<std::vector<Lit>>;
+PhaseLists inputs_by_influence(const Circuit& circuit, const std::vector<Lit>& aims);
 
 }  // namespace bnn

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "lib/circuit/influence.hpp"
 #include "lib/circuit/linear_sum.hpp"
 #include "lib/encode/gates.hpp"
 
@@ -18,7 +19,7 @@ struct InputBudget {
 std::optional<InputBudget> input_budget(const Circuit& circuit);
 
 // For the goal and then for each rival class: the inputs by influence. Empty where no guide helps.
-using PhaseLists = std::vector<std::vector<Lit>>;
+
 PhaseLists guiding_phases(const Circuit& circuit);
 
 // To be called after every other definition.

@@ -5,6 +5,7 @@
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
+#include "lib/region/series.hpp"
 
 namespace bnn {
 namespace {
@@ -152,15 +153,11 @@ MovesByLevel moves_by_level(const Space& space, int axis, CostScale scale) {
   return moves;
 }
 
-PointsWithin with_axis(const PointsWithin& before, const MovesByLevel& moves) {
+void add_axis_to(PointsWithin& points, const MovesByLevel& moves) {
   throw_if_stopped();
-  PointsWithin after = before;
-  for (const auto& [paid, states] : moves) {
-    for (std::size_t level = paid; level < after.size(); ++level) {
-      after[level] += before[level - paid] * states.size();
-    }
-  }
-  return after;
+  StatesByCost states{{0, 1}};
+  for (const auto& [level, at_level] : moves) states[level] += std::ssize(at_level);
+  multiply(points, states);
 }
 
 double point_count(const Space& space) {
@@ -169,7 +166,7 @@ double point_count(const Space& space) {
   PointsWithin points(scale.levels, 1);
   for (int axis = 0; axis < space.axis_count() && points.back() < kBeyondReach; ++axis) {
     if (space.budget) {
-      points = with_axis(points, moves_by_level(space, axis, scale));
+      add_axis_to(points, moves_by_level(space, axis, scale));
     } else {
       points.back() *= space.state_count(axis);
     }

@@ -57,8 +57,7 @@ using PointsWithin = std::vector<long double>;
 using MovesByLevel = std::map<int, std::vector<std::int32_t>>;
 MovesByLevel moves_by_level(const Space& space, int axis, CostScale scale);
 
-// The table for the points of `before` combined with one more axis.
-PointsWithin with_axis(const PointsWithin& before, const MovesByLevel& moves);
+void add_axis_to(PointsWithin& points, const MovesByLevel& moves);
 
 // At least the number of points, and close to it. Any number past 10^30 stands for all others.
 double point_count(const Space& space);

@@ -3,6 +3,7 @@
 #include "lib/search/attempt.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
@@ -60,14 +61,21 @@ std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circu
 }  // namespace
 
 Attempt::Attempt(Query query, const SolveOptions& options)
-    : query_(std::move(query)), options_(options) {
+    : query_(std::move(query)), compiled_exclusions_(query_.excluded.size()), options_(options) {
+  // Each exclusion is a sum over all inputs, and of many, few are ever in the way. A refutation
+  // without the others holds all the more with them.
+  constexpr std::size_t kMostEagerExclusions = 16;
+  if (compiled_exclusions_ > kMostEagerExclusions && !options.external_solver)
+    compiled_exclusions_ = 0;
   query_.minimize = false;
   query_.count = Count::No;
 }
 
 void Attempt::start() {
   const Readings readings = known_.candidate ? Readings::Every : Readings::Some;
-  const auto compiled = [query = query_, readings,
+  Query relaxed = query_;
+  relaxed.excluded.resize(compiled_exclusions_);
+  const auto compiled = [query = std::move(relaxed), readings,
                          edge_variables = options_.engine != Engine::Enumerate](bool budget_gates) {
     return std::make_shared<const Circuit>(compile(
         query,
@@ -92,16 +100,35 @@ std::optional<Answer> Attempt::advance(Effort effort) {
   return answer;
 }
 
+// False if the point is not excluded. Their number at least doubles, so the restarts are few.
+bool Attempt::compile_exclusions_near(const Point& point) {
+  const std::span<Point> left = std::span(query_.excluded).subspan(compiled_exclusions_);
+  std::multimap<std::int64_t, std::size_t> by_cost;
+  for (std::size_t i = 0; i < left.size(); ++i)
+    by_cost.emplace(cost_between(query_.norm, left[i], point), i);
+  if (left.empty() || by_cost.begin()->first > query_.exclusion_cost) return false;
+  std::vector<Point> nearest_first;
+  for (const auto& entry : by_cost) nearest_first.push_back(std::move(left[entry.second]));
+  std::move(nearest_first.begin(), nearest_first.end(), left.begin());
+  compiled_exclusions_ = std::min(2 * compiled_exclusions_ + 1, query_.excluded.size());
+  return true;
+}
+
 std::optional<Answer> Attempt::take(Finding finding) {
   const bool is_first = !known_.candidate;
   if (finding.kind == Finding::Kind::Open) {
     if (is_first) progress_ = std::max(progress_, finding.progress);
     return std::nullopt;
   }
+  const Legend& legend = (finding.circuit ? finding.circuit : circuit_)->legend;
+  if (finding.kind == Finding::Kind::Found && compiled_exclusions_ < query_.excluded.size() &&
+      compile_exclusions_near(decode(query_, legend, finding.assignment).points.back())) {
+    engine_.reset();
+    return std::nullopt;
+  }
   Outcome outcome{finding.source, finding.evidence, {}, finding.kind == Finding::Kind::Refuted};
   if (finding.kind == Finding::Kind::Found) outcome.model = std::move(finding.assignment);
-  known_ =
-      conclude(query_, (finding.circuit ? finding.circuit : circuit_)->legend, outcome, known_);
+  known_ = conclude(query_, legend, outcome, known_);
   if (finding.kind == Finding::Kind::GaveUp)
     known_.reasons.push_back({Reason::Kind::Remark, finding.note});
   if (!is_first || !known_.candidate) return known_;

@@ -26,8 +26,10 @@ class Attempt {
  private:
   void start();
   std::optional<Answer> take(Finding finding);
+  bool compile_exclusions_near(const Point& point);
 
   Query query_;
+  std::size_t compiled_exclusions_;  // the circuit knows only so many of query_.excluded, the first
   const SolveOptions& options_;
   std::shared_ptr<const Circuit> circuit_;
   std::unique_ptr<Decider> engine_;

@@ -1,8 +1,10 @@
 #include "lib/search/solve.hpp"
 
-#include <chrono>
+#include <cmath>
+#include <deque>
 
 #include "lib/base/error.hpp"
+#include "lib/query/region.hpp"
 #include "lib/query/saliency.hpp"
 #include "lib/search/attempt.hpp"
 #include "lib/search/count/count.hpp"
@@ -27,6 +29,41 @@ Answer decide(const Query& query, const SolveOptions& options) {
   }
   return answer;
 }
+
+// Most witnesses have others next to them, and trying one costs a replay instead of a search.
+class Neighbours {
+ public:
+  void add(const Answer& answer) { waiting_.push_back(answer); }
+
+  // A witness that differs from an earlier one in one input, by just enough not to be excluded.
+  std::optional<Answer> next(const Query& query) {
+    const bool is_squared = query.norm == Norm::Two;
+    const auto step = 1 + (is_squared ? static_cast<std::int64_t>(std::sqrt(query.exclusion_cost))
+                                      : query.exclusion_cost);
+    if (query.minimize || change_cost(query.norm, step) <= query.exclusion_cost)
+      return std::nullopt;
+    constexpr int kMostReplays = 16;
+    for (int replays = 0; replays < kMostReplays && !waiting_.empty() && !stopped();) {
+      Witness witness = waiting_.front().witness.value();
+      Point& point = witness.points.back();
+      const int input = static_cast<int>(move_ / 2);
+      point[input] += move_ % 2 == 0 ? step : -step;
+      Answer answer = waiting_.front();
+      move_ = (move_ + 1) % (2 * point.size());
+      if (move_ == 0) waiting_.pop_front();
+      if (!reach_of(query, input).contains(point[input])) continue;
+      ++replays;
+      answer.replay = replay(query, witness);
+      answer.witness = std::move(witness);
+      if (answer.replay.holds()) return answer;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::deque<Answer> waiting_;
+  std::size_t move_ = 0;  // of the first: twice the input, plus 1 for downwards
+};
 
 }  // namespace
 
@@ -53,11 +90,14 @@ Answer list_witnesses(Query query, std::int64_t most, std::int64_t least_cost,
   invariant(least_cost > 0 && (query.excluded.empty() || query.exclusion_cost == least_cost - 1));
   query.exclusion_cost = least_cost - 1;
 
+  Neighbours neighbours;
   Answer answer;
   for (std::int64_t count = 0; count < most; ++count) {
-    answer = solve(query, options);
+    std::optional<Answer> near = neighbours.next(query);
+    answer = near ? std::move(*near) : solve(query, options);
     if (!answer.witness) break;
     found(answer);
+    neighbours.add(answer);
     query.excluded.push_back(answer.witness->points.back());
   }
   return answer;

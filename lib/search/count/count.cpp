@@ -78,7 +78,7 @@ class Counting {
       report_progress(sweep.progress());
     }
     const std::string total = tally->total();
-    if (sweep.done()) return answer_with({total, total}, "enumerate");
+    if (sweep.done() && !stopped()) return answer_with({total, total}, "enumerate");
     return cut_short("enumerate", fmt::format("it found {} witnesses in {:.3g}% of the region",
                                               total, 100 * sweep.progress()));
   }

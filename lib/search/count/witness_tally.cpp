@@ -12,13 +12,14 @@
 
 #include "lib/base/control.hpp"
 #include "lib/query/region.hpp"
+#include "lib/region/series.hpp"
 
 namespace bnn::search {
 namespace {
 
 using Big = boost::multiprecision::cpp_int;
-using Series = std::vector<Big>;                    // cut off past the budget
-using Cell = std::map<std::int64_t, std::int64_t>;  // how many values have each cost
+using Series = std::vector<Big>;  // cut off past the budget
+using Cell = StatesByCost;
 
 // Under L-infinity, or without a budget, every value in reach is free.
 std::optional<std::int64_t> spendable(const Query& query) {
@@ -32,27 +33,6 @@ Cell cell_of(const Query& query, int input, Interval values) {
     ++cell[change_cost(query.norm, value - origin_of(query, input))];
   }
   return cell;
-}
-
-void multiply(Series& series, const Cell& cell) {
-  throw_if_stopped();
-  for (std::int64_t cost = std::ssize(series) - 1; cost >= 0; --cost) {
-    Big sum = 0;
-    for (auto term = cell.begin(); term != cell.end() && term->first <= cost; ++term) {
-      sum += series[cost - term->first] * term->second;
-    }
-    series[cost] = std::move(sum);
-  }
-}
-
-// The cell holds the origin, and is a factor of the series.
-void divide(Series& series, const Cell& cell) {
-  for (std::int64_t cost = 0; cost < std::ssize(series); ++cost) {
-    for (auto term = std::next(cell.begin()); term != cell.end() && term->first <= cost; ++term) {
-      series[cost] -= series[cost - term->first] * term->second;
-    }
-    series[cost] /= cell.begin()->second;
-  }
 }
 
 class PointTally : public WitnessTally {
@@ -87,6 +67,7 @@ class CellTally : public WitnessTally {
     }
     at_home_[0] = 1;
     for (int input = 0; input < homes.size(); ++input) {
+      throw_if_stopped();
       multiply(at_home_, cell_of(query, input, homes[input]));
     }
   }
@@ -141,7 +122,9 @@ class CellTally : public WitnessTally {
   }
 
   void weigh(Worker& worker) const {
+    int done = 0;
     for (const auto& [swaps, count] : worker.patterns) {
+      if (++done % 16 == 0 && stopped()) break;
       Series series = at_home_;
       for (const Swap* swap : swaps) {
         divide(series, swap->first);

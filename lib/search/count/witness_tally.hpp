@@ -13,7 +13,7 @@ class WitnessTally {
  public:
   virtual ~WitnessTally() = default;
   virtual void add(const Hits& hits) = 0;
-  // In decimal.
+  // In decimal. After a stop it may be too small.
   virtual std::string total() = 0;
 };
 

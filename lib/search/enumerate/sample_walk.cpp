@@ -81,7 +81,7 @@ class SampleWalk : public Walk {
     PointsWithin points(scale_.levels, 1);  // as fractions of the size so far
     for (int axis = space_.axis_count() - 1; axis >= 0; --axis) {
       moves_[axis] = &moves_of(axis);
-      points = with_axis(points, *moves_[axis]);
+      add_axis_to(points, *moves_[axis]);
       const long double growth = points.back();
       log_size_ += static_cast<double>(std::log(growth));
       for (long double& count : points) {

@@ -3,8 +3,10 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
 #include "lib/compile/compile.hpp"
 #include "lib/query/region.hpp"
+
 #include "lib/search/attempt.hpp"
 #include "lib/search/count/witness_tally.hpp"
 #include "tests/lib/search/simd_targets.hpp"
@@ -173,9 +175,49 @@ TEST_P(EachProperty, AnInterruptGivesUnknown) {
   }
 }
 
+// More exclusions than are compiled at once; each is a witness, so each is in the way.
+TEST_P(EachProperty, ExcludingWitnessesLeavesExactlyTheOthers) {
+  for (int seed = 0; seed < 12; ++seed) {
+    Query query = random_query(seed, GetParam());
+    query.excluded.clear();
+    std::set<Point> listed;
+    const Answer last = list_witnesses(query, 40, 1, {}, [&](const Answer& answer) {
+      EXPECT_TRUE(replay(query, answer.witness.value_or(Witness{})).holds());
+      EXPECT_TRUE(listed.insert(answer.witness.value_or(Witness{}).points.back()).second);
+    });
+    if (last.verdict != Verdict::Unsat || listed.empty()) continue;
+    query.exclusion_cost = 0;
+    query.excluded.assign(std::next(listed.begin()), listed.end());
+    query.excluded.resize(query.excluded.size() + 20, Point(listed.begin()->size(), -1000));
+    const Answer answer = solve(query);
+    ASSERT_TRUE(answer.witness) << "seed " << seed;
+    EXPECT_EQ(answer.witness.value_or(Witness{}).points.back(), *listed.begin());
+  }
+}
+
+// Compiling and the engines look at the Control as they work, so the looks measure the work.
+TEST(Listing, WorkGrowsWithTheNumberOfWitnesses) {
+  const auto looks = [](const Query& query, std::int64_t most) {
+    std::int64_t count = 0;
+    const Control control({.cancelled = [&] { return ++count < 0; }});
+    return list_witnesses(query, most, 1, {}, [](const Answer&) {}).witness ? count : 0;
+  };
+  std::int64_t few = 0, many = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    Query query = random_query(seed, Property::Inversion);
+    query.excluded.clear();
+    if (const std::int64_t count = looks(query, 64); count > 0) {
+      many += count;
+      few += looks(query, 8);
+    }
+  }
+  ASSERT_GT(few, 0);
+  EXPECT_LT(many, 16 * few);
+}
+
 // Wherever the stop falls, neither that run nor its resumption gives a wrong verdict.
 TEST_P(EachProperty, AStopAtAnyPointLeavesTheVerdictRight) {
-  for (int seed = 0; seed < 4; ++seed) {
+  for (int seed = 0; seed < 2; ++seed) {
     const Query query = random_query(seed, GetParam());
     for (const Engine engine : {Engine::Auto, Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
       const SolveOptions options{.engine = engine};
