@@ -5,6 +5,7 @@
 #include "formats/onnx/element_type.hpp"
 #include "formats/onnx/operator.hpp"
 #include "formats/stream/text.hpp"
+#include "lib/base/control.hpp"
 
 namespace bnn {
 namespace {
@@ -159,6 +160,7 @@ Translation translate(OnnxDocument document, const std::string& wanted) {
   const auto expand_output = [&](int number) -> const Symbol& {
     const std::string& name = document.outputs[number].name;
     for (const int index : needed_nodes(document, producers, symbols, name)) {
+      throw_if_stopped();
       expand_node({builder, document.nodes[index], document.opsets.at("")}, symbols);
     }
     return symbols.at(name);

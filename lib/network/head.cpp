@@ -1,5 +1,6 @@
 // Each logit becomes a table of its float value at every reachable integer sum, so that comparing
 // two logits stays exact under any scale and bias.
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/network/lowering.hpp"
 
@@ -154,6 +155,7 @@ void add_head(Lowering& lowering, std::span<const Element> logits) {
   HeadMaker maker(lowering, fan_in);
   int next_other = 0;
   for (const Element& logit : logits) {
+    throw_if_stopped();
     std::optional<IntegerSum>& sum = lowering.stages[logit.stage].sum;
     if (!sum) {
       Logit unit = unit_logit(feed, next_other++);

@@ -3,6 +3,7 @@
 // functions are resolved into steps, whatever operators spelt them.
 #include "lib/network/model.hpp"
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/network/lowering.hpp"
 
@@ -26,6 +27,7 @@ class SymbolicRun {
     std::string place = "the output";
     try {
       for (const Instruction& instruction : program_.instructions) {
+        throw_if_stopped();
         place = instruction.origin.label();
         tensors_[instruction.output] = std::visit(
             [&](const auto& action) { return apply(instruction, action); }, instruction.action);

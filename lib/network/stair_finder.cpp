@@ -1,5 +1,6 @@
 #include "lib/network/stair_finder.hpp"
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -25,6 +26,7 @@ int StairFinder::find(const Element& element) try {
 }
 
 Stairs StairFinder::search(FunctionId function, const Axis& axis, int most_treads) {
+  throw_if_stopped();
   Transfer transfer(lowering_.functions, function, lowering_.effort);
   const bool widens = lowering_.knife_edges == KnifeEdges::All;
   return find_stairs(transfer, axis, widens ? Widen::BeforeSteps : Widen::Nothing, most_treads);
