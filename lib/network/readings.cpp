@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "lib/base/control.hpp"
 #include "lib/network/patch_sums.hpp"
 
 namespace bnn {
@@ -120,6 +121,9 @@ bool PointReadings::all_pass(const std::function<bool(const LogitRanges&)>& test
     evaluate_from(place.layer + 1);
   };
   // The fixed part also bounds the depth of this recursion.
+  // Giving up only leaves a doubt. A few more splits keep the report of a stopped run sharp.
+  constexpr std::int64_t kEffortAfterStop = 8'000'000;
+  if (stopped()) effort = std::min(effort, kEffortAfterStop);
   effort -= 1'000'000;
   for (const Layer& later : std::span(network_.layers).subspan(place.layer + 1)) {
     effort -= std::ssize(later.neurons) * later.fan_in;

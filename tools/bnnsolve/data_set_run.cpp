@@ -57,13 +57,14 @@ class RowPrinter {
 
 }  // namespace
 
-void solve_data_set(const Arguments& arguments, const QuerySet& queries, SolveOptions options) {
+void solve_data_set(const Arguments& arguments, const QuerySet& queries, const LoadedQuery& first,
+                    SolveOptions options) {
   const Shard shard = read_shard(arguments);
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < queries.size(); ++position) {
     if (shard.contains(position)) positions.push_back(position);
   }
-  const LoadedQuery first = queries.at(0);
+
   numbered_witness_paths(arguments, first, first.indices.front());
   const bool as_json = arguments.has("json");
   if (!as_json) write_file("-", row_header());
@@ -73,8 +74,8 @@ void solve_data_set(const Arguments& arguments, const QuerySet& queries, SolveOp
   const std::optional<double> seconds = read_time_limit(arguments);
   RowPrinter printer(positions.size());
   first_success(positions.size(), side_by_side, [&](const Task& task) {
-    const LoadedQuery loaded = queries.at(positions[task.index]);
     const Control control({.seconds = seconds});
+    const LoadedQuery loaded = queries.at(positions[task.index]);
     const Answer answer = solve(loaded.query, options);
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));

@@ -5,6 +5,7 @@
 
 #include "formats/report/report.hpp"
 #include "formats/stream/output.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/region.hpp"
 #include "tools/bnnsolve/certificates.hpp"
@@ -123,11 +124,25 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   write_witness_files(query, answer, paths);
   if (result_file) {
     const bool timed_out = stop_cause() == StopCause::TimeLimit;
+    const Control unlimited({}, nullptr);  // the file of a witness may need the model read again
     result_file->write(vnncomp_result(loaded, answer, timed_out));
     result_file->commit();
   }
   print_answer(arguments, loaded, answer);
   return exit_code(answer.verdict);
+}
+
+// A data set's limit is for each image, and whether a file is one shows only after loading. The
+// grace lets a small model load, so that even the shortest limit gives a whole report.
+Control::Options loading_limit(const Arguments& arguments, const Description& description,
+                               Control::Options limit) {
+  constexpr double kGraceSeconds = 0.5;
+
+  const bool has_one_index =
+      parse_integer(arguments.text("index").value_or("")) && !arguments.has("shard");
+  if (!limit.seconds || (description.image && !has_one_index)) return {};
+  *limit.seconds += kGraceSeconds;
+  return limit;
 }
 
 }  // namespace
@@ -144,21 +159,40 @@ OptionGroup answer_options() {
            shard_option("images")}};
 }
 
-ExitCode run_solve(const Arguments& arguments) {
+ExitCode run_solve(const Arguments& arguments) try {
   const Control::Options limit{.seconds = read_time_limit(arguments)};
-  const QuerySet queries = load_queries(arguments);
+  const Description description = describe_query(arguments);
+  std::optional<Control> control(loading_limit(arguments, description, limit));
+  const QuerySet queries = load_queries(arguments.positional.at(0), description);
   queries.refuse_several_radii();
+  control.emplace(limit, nullptr);
+  catch_interrupts();
   const LoadedQuery first = queries.at(0);
   const bool is_data_set = queries.size() > 1 || arguments.has("shard");
   refuse_clashes(arguments, first.query, is_data_set);
   const SolveOptions options = read_solve_options(arguments, first.query);
-  catch_interrupts();
   if (is_data_set) {
-    solve_data_set(arguments, queries, options);
+    control.reset();
+    solve_data_set(arguments, queries, first, options);
     return ExitCode::Success;
   }
-  const Control control(limit);
   return solve_one(arguments, first, options);
+} catch (const Stopped&) {
+  // Only loading ends this way, so there is no query to report on.
+  const std::string note = "time limit reached while loading";
+  if (const auto result = arguments.text("result")) {
+    std::vector<std::filesystem::path> inputs(arguments.positional.begin(),
+                                              arguments.positional.end());
+    for (const char* option : {"other", "vnnlib"})
+      inputs.emplace_back(arguments.text(option).value_or(""));
+    refuse_overwriting(std::vector<std::filesystem::path>{*result}, inputs);
+    write_file(*result, "timeout\n");
+  }
+  write_file(
+      "-", arguments.has("json")
+               ? fmt::format(R"({{"verdict":"unknown","checked":false,"note":"{}"}}{})", note, '\n')
+               : fmt::format("verdict:  unknown\nnote:     {}\n", note));
+  return ExitCode::Success;
 }
 
 }  // namespace bnn
