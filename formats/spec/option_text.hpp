@@ -1,6 +1,8 @@
 // Query options from text, as flags and the cells of a table spell them.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/description.hpp"
