@@ -9,14 +9,10 @@
 #include "lib/region/region_size.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
+#include "tests/support/seeds.hpp"
 
 namespace bnn::test {
 namespace {
-
-int seed_count() {
-  const char* chosen = std::getenv("BNN_SEEDS");
-  return chosen != nullptr ? std::atoi(chosen) : 120;
-}
 
 void expect_verdict(const Query& query, const Circuit& circuit, Encoding encoding,
                     bool has_witness) {

@@ -11,6 +11,7 @@
 #include "lib/search/count/witness_tally.hpp"
 #include "tests/lib/search/simd_targets.hpp"
 #include "tests/support/random_query.hpp"
+#include "tests/support/seeds.hpp"
 
 namespace bnn::test {
 namespace {
@@ -19,7 +20,7 @@ class EachProperty : public testing::TestWithParam<Property> {
  protected:
   template <typename Check>
   void for_each_query(int count, Check check, bool inexact_sums = false) {
-    for (int seed = 0; seed < count && !HasFailure(); ++seed) {
+    for (int seed = 0; seed < seed_count(count) && !HasFailure(); ++seed) {
       SCOPED_TRACE(testing::Message() << "seed " << seed);
       const Query query = random_query(seed, GetParam(), inexact_sums);
       check(query, brute_force(query));
