@@ -20,7 +20,14 @@ find_library(PNG_ARCHIVE libpng.a REQUIRED)
 find_library(JPEG_ARCHIVE libjpeg.a REQUIRED)
 find_library(STB_ARCHIVE libstb.a REQUIRED)
 
-set(BNN_CORE_DEPENDENCIES
+find_library(CLP_ARCHIVE libClp.a REQUIRED)
+find_library(COIN_UTILS_ARCHIVE libCoinUtils.a REQUIRED)
+find_library(LAPACK_ARCHIVE lapack/liblapack.a REQUIRED)
+find_library(BLAS_ARCHIVE blas/libblas.a REQUIRED)
+set(BNN_CLP ${CLP_ARCHIVE} ${COIN_UTILS_ARCHIVE} ${LAPACK_ARCHIVE} ${BLAS_ARCHIVE}
+    -l:libgfortran.a -l:libquadmath.a ZLIB::ZLIB BZip2::BZip2)
+
+set(BNN_CORE_DEPENDENCIES ${BNN_CLP}
     fmt::fmt hwy::hwy Boost::headers Threads::Threads ${CADICAL_LIBRARY} ${PICOSAT_LIBRARY})
 set(BNN_FORMAT_DEPENDENCIES
     Boost::program_options onnx_proto LibArchive::LibArchive OpenSSL::Crypto

@@ -27,6 +27,7 @@ class Assignment {
     return (values_[number] > 0) != lit.negated();
   }
   bool holds(Lit lit) const { return value(lit).value_or(false); }
+  bool is_empty() const { return values_.size() == 1; }
 
  private:
   std::vector<std::int8_t> values_ = {1};

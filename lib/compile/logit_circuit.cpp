@@ -109,17 +109,20 @@ LogitGates::LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies)
   }
 }
 
-Lit LogitGates::difference_at_least(int left_row, int right_row, std::int64_t bound) {
-  if (left_row > right_row) return ~difference_at_least(right_row, left_row, 1 - bound);
+Lit LogitGates::difference_at_least(int left_row, int right_row, std::int64_t bound,
+                                    Factors factors) {
+  const auto [left_factor, right_factor] = factors;
+  if (left_row > right_row)
+    return ~difference_at_least(right_row, left_row, 1 - bound, {right_factor, left_factor});
   int row = left_row;
   if (right_row != logits_.back().low_row) {
     const auto [entry, is_new] =
-        difference_rows_.try_emplace({left_row, right_row}, weights_->rows);
+        difference_rows_.try_emplace({left_row, right_row, factors}, weights_->rows);
     row = entry->second;
     if (is_new) {
       for (int column = 0; column < weights_->columns; ++column) {
-        weights_->values.push_back(
-            checked_weight(weights_->row(left_row)[column] - weights_->row(right_row)[column]));
+        weights_->values.push_back(checked_weight(left_factor * weights_->row(left_row)[column] -
+                                                  right_factor * weights_->row(right_row)[column]));
       }
       ++weights_->rows;
     }
@@ -160,21 +163,59 @@ LogitGates::Needs LogitGates::needs_in_some_reading(const Logit& left, const Log
   return needs;
 }
 
+// Ever closer to the ratio of the two scales: the convergents of its continued fraction.
+std::vector<LogitGates::Factors> LogitGates::factors_for(const Logit& left, int left_row,
+                                                         const Logit& right, int right_row) const {
+  const auto scale = [](const Score& score) {
+    return (double{score.exact.back()} - score.exact.front()) /
+           static_cast<double>((std::ssize(score.exact) - 1) * score.stride);
+  };
+  std::vector<Factors> all{{1, 1}};
+  double ratio = scale(*right.score) / scale(*left.score);
+  if (!std::isnormal(ratio)) return all;
+  int heaviest = 1;
+  for (const int row : {left_row, right_row}) {
+    for (const int weight : weights_->row(row)) heaviest = std::max(heaviest, std::abs(weight));
+  }
+  constexpr int kLargestFactor = 1000;
+  const int most =
+      std::min(kLargestFactor, std::numeric_limits<std::int16_t>::max() / 2 / heaviest);
+  for (Factors before{1, 0}, last{0, 1}; ratio < most + 1;
+       ratio = 1 / (ratio - std::floor(ratio))) {
+    const int whole = static_cast<int>(ratio);
+    before = std::exchange(
+        last, {whole * last.first + before.first, whole * last.second + before.second});
+    if (std::max(last.first, last.second) > most) break;
+    if (last.second > 0 && last != all.back()) all.push_back(last);
+  }
+  return all;
+}
+
 Lit LogitGates::meets(const Needs& needs, const Logit& left, int left_row, const Logit& right,
                       int right_row) {
   const auto sum_at = [](const Logit& logit, std::int64_t entry) {
     return logit.score->lowest_sum + entry * logit.score->stride;
   };
   std::optional<std::int64_t> least_true, most_false;
-  for (std::size_t i = 0; i < needs.size(); ++i) {
-    const std::int64_t gap = sum_at(left, needs[i]) - sum_at(right, right.entries.low + i);
-    if (needs[i] <= left.entries.high) least_true = std::min(least_true.value_or(gap), gap);
-    const std::int64_t short_gap = gap - left.score->stride;
-    if (needs[i] > left.entries.low)
-      most_false = std::max(most_false.value_or(short_gap), short_gap);
+  Factors factors;
+  for (const Factors& tried : factors_for(left, left_row, right, right_row)) {
+    factors = tried;
+    least_true = most_false = std::nullopt;
+    for (std::size_t i = 0; i < needs.size(); ++i) {
+      const std::int64_t gap = factors.first * sum_at(left, needs[i]) -
+                               factors.second * sum_at(right, right.entries.low + i);
+      if (needs[i] <= left.entries.high) least_true = std::min(least_true.value_or(gap), gap);
+      const std::int64_t short_gap = gap - factors.first * left.score->stride;
+      if (needs[i] > left.entries.low)
+        most_false = std::max(most_false.value_or(short_gap), short_gap);
+    }
+    if (!least_true || !most_false) return Lit::constant(least_true.has_value());
+    if (*most_false < *least_true)
+      return difference_at_least(left_row, right_row, *least_true, factors);
   }
-  if (!least_true || !most_false) return Lit::constant(least_true.has_value());
-  if (*most_false < *least_true) return difference_at_least(left_row, right_row, *least_true);
+  const Lit in_band = difference_at_least(left_row, right_row, least_true.value(), factors);
+  const Lit past_band = difference_at_least(left_row, right_row, most_false.value() + 1, factors);
+  if (in_band == past_band) return in_band;
 
   const int zero = logits_.back().low_row;
   std::vector<Lit> steps;
@@ -184,7 +225,7 @@ Lit LogitGates::meets(const Needs& needs, const Logit& left, int left_row, const
     steps.push_back(
         builder_.any({~reached, difference_at_least(left_row, zero, sum_at(left, needs[i]))}));
   }
-  return builder_.all(steps);
+  return builder_.all({in_band, builder_.any({past_band, builder_.all(steps)})});
 }
 
 Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_logit,

@@ -1,6 +1,7 @@
 // Comparisons of float logits, as gates on their integer sums. Where one threshold on the
 // difference of two sums says it all, that is the gate: the paper's d_ij. Classes with scales of
-// their own get a staircase of thresholds on each sum instead.
+// their own weigh the sums by integers in about that ratio. Where that leaves a narrow band open,
+// a staircase of thresholds on each sum decides inside it.
 #pragma once
 
 #include <map>
@@ -38,7 +39,12 @@ class LogitGates {
   static Needs needs_in_every_reading(const Logit& left, const Logit& right, OutputOrder order);
   static Needs needs_in_some_reading(const Logit& left, const Logit& right, OutputOrder order);
   Lit meets(const Needs& needs, const Logit& left, int left_row, const Logit& right, int right_row);
-  Lit difference_at_least(int left_row, int right_row, std::int64_t bound);
+  // What the left and the right sum are multiplied by.
+  using Factors = std::pair<int, int>;
+  std::vector<Factors> factors_for(const Logit& left, int left_row, const Logit& right,
+                                   int right_row) const;
+  Lit difference_at_least(int left_row, int right_row, std::int64_t bound,
+                          Factors factors = {1, 1});
 
   Builder& builder_;
   std::vector<const NetworkCopy*> copies_;
@@ -46,7 +52,7 @@ class LogitGates {
   std::vector<Logit> logits_;  // the last is the constant
   std::shared_ptr<Weights> weights_;
   std::optional<Sums> sums_;
-  std::map<std::pair<int, int>, int> difference_rows_;
+  std::map<std::tuple<int, int, Factors>, int> difference_rows_;
   std::map<std::pair<int, std::int64_t>, Lit> thresholds_;
   std::map<std::tuple<int, int, OutputOrder>, Truth> known_;
 };

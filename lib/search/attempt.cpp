@@ -2,12 +2,18 @@
 // no witness in every reading, the search goes on among the inputs that are.
 #include "lib/search/attempt.hpp"
 
+#include <fmt/ranges.h>
+
+#include <map>
+#include <set>
+
 #include <algorithm>
 #include <map>
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/conclude.hpp"
+#include "lib/search/cut/cut_search.hpp"
 #include "lib/search/engines.hpp"
 #include "lib/search/enumerate/sweep.hpp"
 
@@ -47,6 +53,8 @@ std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circu
     }
     case Engine::Enumerate:
       return enumerator(make_space(circuit));
+    case Engine::Cut:
+      return std::make_unique<CutSearch>(circuit);
     case Engine::Sat:
       if (options.external_solver) return std::make_unique<External>(circuit, options);
       return embedded_sat(circuit, options.encoding, options.seed);
@@ -81,7 +89,8 @@ void Attempt::start() {
         query,
         {.readings = readings, .edge_variables = edge_variables, .budget_gates = budget_gates}));
   };
-  circuit_ = compiled(options_.engine == Engine::Sat || options_.engine == Engine::Ceg);
+  circuit_ = compiled(options_.engine == Engine::Cut || options_.engine == Engine::Sat ||
+                      options_.engine == Engine::Ceg);
   engine_ = make_engine(
       circuit_, [compiled] { return compiled(true); }, options_);
 }
@@ -135,6 +144,24 @@ std::optional<Answer> Attempt::take(Finding finding) {
   progress_ = 0;
   engine_.reset();
   return std::nullopt;
+}
+
+std::optional<Reason> Attempt::obstacles() const {
+  if (!circuit_) return std::nullopt;
+  std::map<int, std::set<int>> open;  // in the first copy of the network
+  for (const NeuronLabel& label : circuit_->legend.neurons) {
+    if (label.copy == 0) open[label.layer].insert(label.neuron);
+  }
+  std::vector<std::string> parts{fmt::format("{} inputs", circuit_->legend.choices.size())};
+  for (const auto& [index, neurons] : open) {
+    const Layer& layer = query_.model->network.layers[index];
+    if (layer.kind == Layer::Kind::Sum)
+      parts.push_back(fmt::format("{} of {} neurons of '{}'", neurons.size(), layer.neurons.size(),
+                                  layer.name));
+  }
+  return Reason{Reason::Kind::Remark,
+                fmt::format("open in this region: {}; {:.3g}% of the work is done",
+                            fmt::join(parts, ", "), 100 * progress_)};
 }
 
 Reason stop_reason() {

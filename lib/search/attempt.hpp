@@ -20,8 +20,11 @@ class Attempt {
   // While it is open: at most an input that rounding may make a witness.
   const Answer& known() const { return known_; }
 
-  // The fraction of the region that is known to hold no witness.
+  // The share of the work towards a refutation that is done.
   double progress() const { return progress_; }
+
+  // The open neurons of each layer, and the progress; nothing before the query is compiled.
+  std::optional<Reason> obstacles() const;
 
  private:
   void start();

@@ -26,7 +26,7 @@ struct Finding {
   std::shared_ptr<const Circuit> circuit;
   Assignment assignment;
   Evidence evidence = Evidence::Engine;
-  double progress = 0;  // the fraction of the region that holds no witness
+  double progress = 0;  // the share of the work towards a refutation that is done
 
   static Finding found(const char* source, std::shared_ptr<const Circuit> circuit,
                        Assignment assignment) {

@@ -24,9 +24,11 @@ std::unique_ptr<Decider> counterexample_guided(std::shared_ptr<const Circuit> ci
 
 using CircuitSource = std::function<std::shared_ptr<const Circuit>()>;
 
-// Search, enumeration and SAT, in shares that follow from the size of the region. The circuit may
-// lack budget gates: SAT gets its own, when its turn first comes.
+// The other engines by turns, in shares that follow from the circuit's structure and their
+// progress. The circuit may lack budget gates: engines that need them get their own, when their
+// turn first comes.
 std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit,
-                                   CircuitSource for_sat, Encoding encoding, std::uint64_t seed);
+                                   CircuitSource with_budget_gates, Encoding encoding,
+                                   std::uint64_t seed);
 
 }  // namespace bnn::search

@@ -22,11 +22,8 @@ Answer decide(const Query& query, const SolveOptions& options) {
   }
   Answer answer = attempt.known();
   answer.reasons.push_back(search::stop_reason());
-  if (attempt.progress() > 0) {
-    answer.reasons.push_back(
-        {Reason::Kind::Remark,
-         fmt::format("{:.3g}% of the region holds no witness", 100 * attempt.progress())});
-  }
+  if (std::optional<Reason> obstacles = attempt.obstacles())
+    answer.reasons.push_back(std::move(*obstacles));
   return answer;
 }
 

@@ -13,14 +13,12 @@
 
 namespace bnn {
 
-enum class Engine { Auto, Search, Enumerate, Sat, Ceg };
+enum class Engine { Auto, Search, Enumerate, Cut, Sat, Ceg };
 
 template <>
-inline constexpr Named<Engine> kNames<Engine>[] = {{Engine::Auto, "auto"},
-                                                   {Engine::Search, "search"},
-                                                   {Engine::Enumerate, "enumerate"},
-                                                   {Engine::Sat, "sat"},
-                                                   {Engine::Ceg, "ceg"}};
+inline constexpr Named<Engine> kNames<Engine>[] = {
+    {Engine::Auto, "auto"}, {Engine::Search, "search"}, {Engine::Enumerate, "enumerate"},
+    {Engine::Cut, "cut"},   {Engine::Sat, "sat"},       {Engine::Ceg, "ceg"}};
 
 struct SolveOptions {
   Engine engine = Engine::Auto;

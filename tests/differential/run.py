@@ -31,8 +31,8 @@ from properties import PROPERTIES, npy
 from query import Case, Query
 
 DRAWERS = [*PROPERTIES, vnnlib, vnnlib]
-ENGINES = ["auto", "auto", "auto", "enumerate", "enumerate", "sat", "sat", "ceg", "search"]
-COUNTING_ENGINES = ["auto", "enumerate"]
+ENGINES = ["auto", "auto", "auto", "enumerate", "cut", "cut", "enumerate", "sat", "sat", "ceg", "search"]
+COUNTING_ENGINES = ["auto", "enumerate", "cut"]
 INCOMPLETE_ENGINES = ["search"]
 ENCODINGS = ["auto", "adder", "sequential", "totalizer", "sorter"]
 PLAIN_SHARE = 0.25

@@ -14,7 +14,7 @@ namespace bnn {
 OptionGroup engine_options() {
   return {
       "Engines",
-      {{"engine", "NAME", "auto, search, enumerate, sat or ceg (auto)"},
+      {{"engine", "NAME", "auto, search, enumerate, cut, sat or ceg (auto)"},
        {"time-limit", "SECONDS", "answer unknown after this long; in a data set, for each image"},
        {"threads", "N", "how many cores to use (all)"},
        {"seed", "N", "for the random choices of search and sampling (0)"},

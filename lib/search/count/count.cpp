@@ -7,6 +7,7 @@
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
 #include "lib/search/attempt.hpp"
+#include "lib/search/count/cut_count.hpp"
 #include "lib/search/count/estimate.hpp"
 #include "lib/search/count/witness_tally.hpp"
 
@@ -25,6 +26,7 @@ class Counting {
  public:
   Counting(const Query& query, Readings readings, const SolveOptions& options, Answer known = {})
       : query_(query),
+        readings_(readings),
         options_(options),
         known_(std::move(known)),
         space_(space_of(query, readings)) {
@@ -41,8 +43,11 @@ class Counting {
 
   Answer run() {
     if (options_.engine == Engine::Search) return estimate(patience());
+    if (options_.engine == Engine::Cut) return by_cut();
     const double effort = exact_effort();
     if (options_.engine == Engine::Enumerate || effort <= kSecond) return exact();
+    if (std::optional<Answer> counted = try_cut(std::min(effort / 16, kSecond)))
+      return std::move(*counted);
     // The estimate comes first: it is quick, and stands in when the exact count is cut short.
     const double reach = time_limit() ? 2 * time_limit().value_or(0) * options_.threads : 600;
     const bool in_reach = effort <= reach * kSecond;
@@ -83,8 +88,42 @@ class Counting {
                                               total, 100 * sweep.progress()));
   }
 
-  // Sampling cannot tell that there is no witness, so until one is known the engines look too.
-  Answer estimate(double most_effort) const {
+  std::optional<Answer> advance_cut(Effort effort) {
+    const std::optional<std::string> total =
+        cut_ ? cut_->advance(effort, options_.threads) : std::nullopt;
+    return total ? std::optional(answer_with({*total, *total}, "cut")) : std::nullopt;
+  }
+
+  Answer by_cut() {
+    const CutCount& cut = cut_.emplace(query_, readings_);
+    for (Effort effort = kFirstSlice; cut.note().empty(); effort = next_slice(effort)) {
+      if (std::optional<Answer> counted = advance_cut(effort)) return std::move(*counted);
+      report_progress(cut.progress());
+    }
+    return cut_short("cut", cut.note());
+  }
+
+  // After a first look, it goes on only at a pace that could end within a few times the effort.
+  std::optional<Answer> try_cut(double most_effort) {
+    constexpr std::int64_t kMostBudgetSteps = 20'000;  // each is a gate
+    constexpr double kFirstLook = 30 * kMillisecond;
+    std::int64_t states = 0;
+    for (const Choice& axis : space_->axes) states += axis.state_count();
+    if (space_->budget && states > kMostBudgetSteps) return std::nullopt;
+    const CutCount& cut = cut_.emplace(query_, readings_);
+    double spent = 0;
+    for (Effort effort = kFirstSlice;
+         spent < std::min(most_effort, kFirstLook + 8 * most_effort * cut.progress());
+         effort = next_slice(effort)) {
+      if (std::optional<Answer> counted = advance_cut(effort)) return counted;
+      spent += static_cast<double>(effort);
+    }
+    return std::nullopt;
+  }
+
+  // Sampling cannot tell that there is no witness, so until one is known the engines look too. Nor
+  // does it end where they are rare, so the cut engine goes on counting beside it.
+  Answer estimate(double most_effort) {
     Estimator estimator(*space_, options_);
     std::optional<Attempt> attempt;
     if (options_.engine == Engine::Auto && !known_.tally) attempt.emplace(query_, options_);
@@ -93,6 +132,11 @@ class Counting {
         return answer_with(*count, "sampling");
       report_progress(estimator.progress());
       most_effort -= static_cast<double>(effort);
+      try {
+        if (std::optional<Answer> counted = advance_cut(effort)) return std::move(*counted);
+      } catch (const Stopped&) {
+        break;
+      }
       if (!attempt || estimator.hits() > 0 || stopped()) continue;
       const std::optional<Answer> decided = attempt->advance(effort);
       if (decided && decided->verdict == Verdict::Unsat)
@@ -117,7 +161,9 @@ class Counting {
   }
 
   const Query& query_;
+  Readings readings_;
   const SolveOptions& options_;
+  std::optional<CutCount> cut_;
   Answer known_;
   std::shared_ptr<const Space> space_;
   std::shared_ptr<const Space> patterns_;  // where weighing these is the cheaper way
@@ -127,7 +173,9 @@ class Counting {
 
 Answer count_witnesses(const Query& query, const SolveOptions& options) {
   if (options.engine == Engine::Sat || options.engine == Engine::Ceg) {
-    fail("the sat and ceg engines do not count; use auto, enumerate, or search for an estimate");
+    fail(
+        "the sat and ceg engines do not count; use auto, enumerate, cut, or search for an "
+        "estimate");
   }
   Answer answer = Counting(query, Readings::Some, options).run();
   if (!answer.has_reason(Reason::Kind::CountsDiffer)) return answer;

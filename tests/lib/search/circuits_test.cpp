@@ -2,6 +2,7 @@
 // and whose sums outgrow 16 and 32 bits.
 #include "lib/base/control.hpp"
 #include "lib/search/count/witness_tally.hpp"
+#include "lib/search/cut/cut_search.hpp"
 #include "lib/search/engines.hpp"
 #include "lib/search/local/cursor.hpp"
 #include "tests/lib/search/simd_targets.hpp"
@@ -127,6 +128,92 @@ TEST(Circuits, SweepsCountEveryWitnessOnce) {
   }
 }
 
+Finding run_to_end(Decider& engine, int threads) {
+  Finding finding;
+  for (Effort effort = kMillisecond; finding.kind == Finding::Kind::Open; effort *= 2) {
+    finding = engine.advance(effort, threads);
+  }
+  return finding;
+}
+
+TEST(Circuits, TheCutEngineCountsEveryWitnessOnce) {
+  const std::vector<CircuitRecipe> recipes = {{13, 1, {4, 1}},
+                                              {16, 1, {1}},
+                                              {8, 2, {5, 1}, 3},
+                                              {9, 1, {40, 20, 1}},
+                                              {10, 1, {5, 9, 1}, 4095, 1 << 20},
+                                              {24, 1, {12, 6, 1}, 1, 1, 4},
+                                              {10, 3, {8, 1}, 2, 5, 7}};
+  for (int index = 0; index < recipes.size(); ++index) {
+    SCOPED_TRACE(testing::Message() << "recipe " << index);
+    const auto circuit = random_circuit(index, recipes[index]);
+    Assignment assignment;
+    const std::int64_t expected =
+        count_plainly(*circuit, assignment, 0, recipes[index].budget.value_or(1000));
+    test::on_each_target([&](int threads) {
+      CutSearch search(circuit, Weighing::Once);
+      ASSERT_EQ(run_to_end(search, threads).kind, Finding::Kind::Refuted);
+      EXPECT_EQ(search.count(), expected);
+    });
+  }
+}
+
+// Raw inputs under a pattern of first-layer gates: close calls for the linear program, and patterns
+// that only real inputs have.
+TEST(Circuits, TheCutEngineReachesExactlyThePatternsOfRawInputs) {
+  int reached = 0;
+  constexpr int kSeeds = 300, kInputs = 3, kBits = 3;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed, 2);
+    const auto circuit = std::make_shared<Circuit>();
+    Block block;
+    for (int input = 0; input < kInputs; ++input) {
+      Choice choice{.input = input, .range = {0, 7}, .coding = BitWeights{{1, 2, 4}}};
+      for (int bit = 0; bit < kBits; ++bit) {
+        block.inputs.push_back({Lit(choice.variables.emplace_back(Var{++circuit->variable_count})),
+                                input, std::int64_t{1} << bit});
+      }
+      circuit->legend.choices.push_back(choice);
+    }
+    const auto weights = std::make_shared<Weights>(Weights{3, kInputs});
+    const std::int64_t most = seed % 2 == 0 ? 4 : 2000;
+    for (int row = 0; row < weights->rows; ++row) {
+      std::int64_t sum = 0;
+      for (int input = 0; input < kInputs; ++input) {
+        sum +=
+            (2 + random.below(4)) * weights->values.emplace_back(random.below(2 * most + 1) - most);
+      }
+      for (const bool is_low : {true, false}) {
+        block.gates.push_back(
+            {Var{++circuit->variable_count}, row, sum + (is_low ? 0 : 1 + random.below(2 * most))});
+        circuit->constraints.push_back(Lit(block.gates.back().out) ^ !is_low);
+      }
+    }
+    block.weights = weights;
+    circuit->blocks = {block};
+    const auto has_pattern = [&](Assignment assignment) {
+      evaluate_gates(*circuit, assignment);
+      return std::ranges::all_of(circuit->constraints,
+                                 [&](Lit lit) { return assignment.holds(lit); });
+    };
+    bool expected = false;
+    for (int bits = 0; bits < 1 << (kInputs * kBits); ++bits) {
+      Assignment assignment;
+      for (int bit = 0; bit < kInputs * kBits; ++bit)
+        assignment.set(Lit(Var{bit + 1}) ^ ((bits >> bit & 1) == 0));
+      expected = expected || has_pattern(assignment);
+    }
+    CutSearch search(circuit);
+    const Finding finding = run_to_end(search, 1);
+    ASSERT_EQ(finding.kind, expected ? Finding::Kind::Found : Finding::Kind::Refuted);
+    ASSERT_TRUE(!expected || has_pattern(finding.assignment));
+    reached += expected ? 1 : 0;
+  }
+  EXPECT_GT(reached, kSeeds / 5);
+  EXPECT_LT(reached, kSeeds * 4 / 5);
+}
+
 TEST(Circuits, ASweepThatLostARoundToAStopIsNeverDone) {
   const auto space = make_space(random_circuit(0, kRecipes[0]));
   Sweep sweep(*space);
@@ -189,20 +276,12 @@ std::unique_ptr<Decider> portfolio_on(const std::shared_ptr<const Circuit>& circ
       circuit, [=] { return circuit; }, Encoding::Auto, 5);
 }
 
-Finding run_to_end(Decider& engine, int threads) {
-  Finding finding;
-  for (Effort effort = kMillisecond; finding.kind == Finding::Kind::Open; effort *= 2) {
-    finding = engine.advance(effort, threads);
-  }
-  return finding;
-}
-
 TEST(Circuits, RareWitnessesAreTheSameOnAnyTargetAndThreadCount) {
   const auto small = needle(1, {23, 1, {30, 24}});
   const auto large = needle(2, {90, 1, {40, 20}});
   const std::vector<std::function<std::unique_ptr<Decider>()>> engines = {
       [&] { return enumerator(make_space(small)); }, [&] { return portfolio_on(small); },
-      [&] { return portfolio_on(large); }};
+      [&] { return std::make_unique<CutSearch>(large); }, [&] { return portfolio_on(large); }};
   for (const auto& make : engines) {
     std::optional<std::vector<std::int64_t>> first;
     test::on_each_target([&](int threads) {
@@ -225,7 +304,6 @@ TEST(Circuits, ThePortfolioRefutesPastTheReachOfEnumeration) {
   for (const int threads : {1, 3}) {
     const Finding finding = run_to_end(*portfolio_on(circuit), threads);
     EXPECT_EQ(finding.kind, Finding::Kind::Refuted);
-    EXPECT_EQ(finding.source, "sat");
   }
 }
 

@@ -68,6 +68,17 @@ TEST_P(EachProperty, EnumerationDecidesMinimizesAndCounts) {
   });
 }
 
+TEST_P(EachProperty, TheCutEngineDecidesMinimizesAndCounts) {
+  int turn = 0;
+  for_each_query(150, [&](const Query& query, const Truth& truth) {
+    const SolveOptions options{Engine::Cut, 1 + ++turn % 2};
+    expect_verdict(query, truth, options);
+    expect_optimum(query, truth, options);
+    expect_count(query, Count::Inputs, truth.witnesses, options);
+    if (query.excluded.empty()) expect_count(query, Count::Patterns, truth.patterns, options);
+  });
+}
+
 // solve() weighs patterns only where they are fewer than the inputs, which leaves out raw inputs.
 TEST_P(EachProperty, WeighedPatternsCountTheInputs) {
   for_each_query(60, [](Query query, const Truth& truth) {
@@ -118,7 +129,7 @@ TEST_P(EachProperty, SearchFindsTheSameWitnessEverywhereAndNeverRefutes) {
 
 TEST_P(EachProperty, KnifeEdgesNeverHideAWitness) {
   const auto check = [](const Query& query, const Truth& truth) {
-    for (const Engine engine : {Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
+    for (const Engine engine : {Engine::Enumerate, Engine::Cut, Engine::Sat, Engine::Ceg}) {
       const Answer answer = solve(query, {engine});
       EXPECT_NE(answer.verdict, truth.witnesses > 0 ? Verdict::Unsat : Verdict::Sat);
       // Enumeration bounds many edges instead of trying them, and may leave the query open.
@@ -220,7 +231,8 @@ TEST(Listing, WorkGrowsWithTheNumberOfWitnesses) {
 TEST_P(EachProperty, AStopAtAnyPointLeavesTheVerdictRight) {
   for (int seed = 0; seed < 2; ++seed) {
     const Query query = random_query(seed, GetParam());
-    for (const Engine engine : {Engine::Auto, Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
+    for (const Engine engine :
+         {Engine::Auto, Engine::Enumerate, Engine::Cut, Engine::Sat, Engine::Ceg}) {
       const SolveOptions options{.engine = engine};
       const Verdict expected = solve(query, options).verdict;
       bool was_stopped = true;
