@@ -7,7 +7,7 @@ import sys
 ORDER = {
     "lib": "base graph network circuit region encode query compile sat search proof",
     "formats": "stream dimacs image onnx vnnlib formula proof solver_output spec map report "
-               "archive",
+               "archive data_set",
     "tools": "common",  # the programs follow, and none reads another
 }
 FOLDERS = [f"{top}/{sub}" for top, subs in ORDER.items() for sub in subs.split()]

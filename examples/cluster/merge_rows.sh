@@ -14,4 +14,4 @@ for ((shard = 0; shard < $1; ++shard)); do
   fi
 done
 head -n 1 -- "${files[0]}"
-tail -q -n +2 -- "${files[@]}" | sort -t , -k 1,1n
+tail -q -n +2 -- "${files[@]}" | sort -s -t , -k 1,1n

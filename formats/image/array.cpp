@@ -130,6 +130,7 @@ Array read_array(DataFile file, const Wanted& wanted) {
   if (start.empty()) fail("{}: the file is empty", file.name());
   if (start.starts_with("\x93NUMPY")) return checked(read_npy(std::move(file)));
   if (start.starts_with("\0\0"sv)) return checked(read_idx(std::move(file)));
+  if (start.starts_with("PK\3\4")) return read_npz(std::move(file), wanted);
   if (start.starts_with("\x89PNG")) return read_png(std::move(file));
   if (start.starts_with("\xFF\xD8")) return read_jpeg(std::move(file));
   if (start.starts_with("BM") && binary) return read_bmp(std::move(file));

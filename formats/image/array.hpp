@@ -50,7 +50,8 @@ struct Array {
   bool column_major = false;
   bool picture = false;              // the shape is (height, width, channels)
   bool fractional = false;           // stored as floats, or written with a decimal point
-  std::vector<std::int64_t> labels;  // of a table's rows
+  std::vector<std::int64_t> labels;  // of its entries, where the file has them too
+  std::string member;                // its name in an .npz file
   // What a 16-bit picture holds for a range within 0..255, if that differs.
   std::unique_ptr<Array> in_eight_bits;
 
@@ -65,6 +66,7 @@ struct Wanted {
   Role role = Role::Inputs;
   Shape shape;  // the model's input shape; for labels, their number
   int class_count = 2;
+  bool with_labels = true;  // without, those beside the inputs need not be classes
 };
 
 // The number of elements; a shape past the size limit is refused under `name`.
@@ -76,6 +78,7 @@ std::string shape_text(const Shape& shape);
 Array read_array(DataFile file, const Wanted& wanted);
 
 Array read_npy(DataFile file);
+Array read_npz(DataFile file, const Wanted& wanted);
 Array read_idx(DataFile file);
 Array read_table(DataFile file, const Wanted& wanted);
 

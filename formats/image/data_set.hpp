@@ -17,6 +17,7 @@ class DataSet {
   DataSet(DataFile file, const Wanted& wanted);
 
   const std::string& name() const { return array_.file.name(); }
+  const std::string& member() const { return array_.member; }
   std::int64_t size() const { return size_; }
   // One for each entry if the file has a label column.
   const std::vector<std::int64_t>& labels() const { return array_.labels; }

@@ -167,7 +167,7 @@ Array read_table(DataFile file, const Wanted& wanted) {
     for (const std::size_t column : columns.values) {
       values.push_back(filled_cell(table, row, column));
     }
-    if (!columns.label) continue;
+    if (!columns.label || !wanted.with_labels) continue;
     const float label = filled_cell(table, row, *columns.label);
     if (label != std::floor(label) || std::abs(label) > 1e9) {
       fail("{}, line {}: the label {} is no class number", table.name, table.lines[row], label);

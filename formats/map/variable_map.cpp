@@ -9,6 +9,7 @@
 #include "formats/map/query_json.hpp"
 #include "formats/stream/input.hpp"
 #include "lib/base/error.hpp"
+#include "lib/query/description.hpp"
 
 namespace bnn {
 namespace {
@@ -89,6 +90,13 @@ void read_formula(const JsonField& field, VariableMap& map) {
   if (const auto seed = field.find("shuffle_seed")) map.shuffle_seed = seed->unsigned_integer();
 }
 
+NameList read_names(const std::optional<JsonField>& field, int count) {
+  NameList names;
+  if (!field) return names;
+  for (const JsonField& name : field->elements(count)) names.push_back(name.text());
+  return names;
+}
+
 int read_version(const JsonField& root, const fs::path& path) {
   const std::optional<JsonField> format = root.find("format");
   if (!format || format->text() != kMapFormat) {
@@ -149,6 +157,7 @@ std::string map_text(const VariableMap& map, const fs::path& path) {
                     {"image", unless_empty(loaded.image_name)},
                     {"indices", loaded.indices},
                     {"salient", number_json(loaded.salient)},
+                    {"class_names", unless_empty(loaded.query.class_names)},
                     {"query", query_json(loaded.query)},
                     {"legend", legend_json(map.legend)}});
 }
@@ -201,6 +210,8 @@ VariableMap parse_map(std::string_view text, const fs::path& path, const ModelPa
     fail("{}: the query has one model; leave out --other", path.string());
   }
   read_query(root["query"], loaded.query);
+  loaded.query.class_names =
+      read_names(root.find("class_names"), loaded.query.model->class_count());
   map.legend = read_legend(root["legend"], loaded.query, map.formula.variables, version);
   if (version == 1 && loaded.knife_edges == KnifeEdges::All && !map.legend.gap) {
     map.legend.gap = {Reason::Kind::EarlierEncoder,

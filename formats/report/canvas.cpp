@@ -18,6 +18,14 @@ struct FontVertex {
   std::uint32_t colour;
 };
 
+// The font has no other letters, and would read past its table.
+std::string printable(std::string text) {
+  std::erase_if(text, [](unsigned char byte) { return (byte & 0xC0) == 0x80; });
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');
+  return text;
+}
+
 }  // namespace
 
 Canvas::Canvas(int width, int height)
@@ -34,6 +42,7 @@ void Canvas::fill(int left, int top, int width, int height, Colour colour) {
 }
 
 void Canvas::print(int left, int top, std::string text) {
+  text = printable(std::move(text));
   std::vector<FontVertex> vertices(text.size() * kMostQuadsPerLetter * 4);
   const int quads = stb_easy_font_print(0, 0, text.data(), nullptr, vertices.data(),
                                         static_cast<int>(vertices.size() * sizeof(FontVertex)));
@@ -46,6 +55,8 @@ void Canvas::print(int left, int top, std::string text) {
   }
 }
 
-int Canvas::text_width(std::string text) { return stb_easy_font_width(text.data()) * kFontScale; }
+int Canvas::text_width(std::string text) {
+  return stb_easy_font_width(printable(std::move(text)).data()) * kFontScale;
+}
 
 }  // namespace bnn

@@ -19,7 +19,7 @@ class Canvas {
 
   // What lies outside the picture is dropped.
   void fill(int left, int top, int width, int height, Colour colour);
-  // One line of ASCII.
+  // One line. Letters outside ASCII become '?'.
   void print(int left, int top, std::string text);
   static int text_width(std::string text);
 

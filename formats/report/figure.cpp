@@ -46,8 +46,11 @@ Values middle_of_bounds(const InputDomain& domain) {
   return values;
 }
 
-std::string with_class(std::string_view title, ClassIndex index) {
-  return fmt::format("{}: class {}", title, index.value);
+// A name takes the place of the word, since captions have little room.
+std::string with_class(const Query& query, std::string_view title, ClassIndex index,
+                       std::string_view word = "class ") {
+  return fmt::format("{}: {}{}", title, query.class_names.empty() ? word : "",
+                     class_text(query, index));
 }
 
 std::vector<Scene> universal_scenes(const Query& query, const Answer& answer) {
@@ -63,7 +66,7 @@ std::vector<Scene> universal_scenes(const Query& query, const Answer& answer) {
         {plain_values(domain, original),
          plain_values(domain, perturbed(domain, original, answer.witness->points.front())),
          fmt::format("image {}: label {}", image, query.labels[image].value),
-         with_class("perturbed", reached)});
+         with_class(query, "perturbed", reached)});
   }
   return fooled.empty() ? kept : fooled;
 }
@@ -73,13 +76,13 @@ Scene single_scene(const Query& query, const Answer& answer) {
   const std::vector<Point>& points = answer.witness->points;
   const std::vector<ClassIndex>& classes = answer.replay.classes;
   Scene scene{plain_values(domain, answer.replay.before), plain_values(domain, points.back()),
-              "original", with_class("witness", classes.back())};
+              "original", with_class(query, "witness", classes.back())};
   if (points.size() == 2) {
     scene.before = plain_values(domain, points.front());
-    scene.before_caption = with_class("first input", classes.front());
-    scene.after_caption = with_class("second input", classes.back());
+    scene.before_caption = with_class(query, "first input", classes.front());
+    scene.after_caption = with_class(query, "second input", classes.back());
   } else if (query.property == Property::Robustness) {
-    scene.before_caption = fmt::format("original: label {}", classes.front().value);
+    scene.before_caption = with_class(query, "original", classes.front(), "label ");
   } else if (query.other) {
     scene.after_caption =
         fmt::format("witness: classes {} and {}", classes.front().value, classes.back().value);
@@ -117,6 +120,12 @@ std::vector<std::string> wrapped(std::string text, int width) {
     text.erase(0, lines.back().size() + 1);
   }
   return lines;
+}
+
+std::string cut_to(std::string text, int width) {
+  text.resize(std::min<std::size_t>(text.size(), width));
+  while (Canvas::text_width(text) > width) text.pop_back();
+  return text;
 }
 
 class Figure {
@@ -202,7 +211,7 @@ class Figure {
   void draw_panel(Canvas& canvas, int position, int top, const std::string& caption,
                   Shade colour_at) const {
     const int left = kMargin + position * pitch_;
-    canvas.print(left, top, caption);
+    canvas.print(left, top, cut_to(caption, pitch_ - kMargin / 2));
     top += Canvas::kLineHeight;
     canvas.fill(left - 1, top - 1, cell_ * layout_.width + 2, cell_ * layout_.height + 2, kFrame);
     const int side = cell_ > 24 ? cell_ - 1 : cell_;  // large cells get grid lines

@@ -9,20 +9,13 @@
 #include "formats/map/json.hpp"
 
 #include "formats/report/wording.hpp"
-#include "formats/stream/csv.hpp"
+#include "formats/stream/text.hpp"
 
 namespace bnn {
 namespace {
 
 constexpr std::size_t kMostListedChanges = 300;
 constexpr std::size_t kListWidth = 96;
-constexpr int kRowVersion = 2;
-constexpr std::array kRowColumns = {
-    "index",       "label",    "prediction", "verdict",     "checked",         "cost",
-    "lower_bound", "count",    "exact",      "region_size", "source",          "note",
-    "version",     "evidence", "count_low",  "count_high",  "label_doubt",     "model_sha256",
-    "image",       "scaling",  "norm",       "epsilon",     "network_epsilon", "restriction",
-    "knife_edge",  "claim"};
 
 // A decimal of any length as mantissa * 10^exponent.
 std::pair<double, std::int64_t> scientific(const std::string& decimal) {
@@ -65,9 +58,10 @@ std::string classes_text(const Query& query, const Replay& replay) {
     }
     return text;
   }
-  if (classes.size() == 1) return std::to_string(classes[0].value);
-  if (!query.other) return fmt::format("{} -> {}", classes[0].value, classes[1].value);
-  return fmt::format("{} (model), {} (other)", classes[0].value, classes[1].value);
+  const std::string first = class_text(query, classes.front()),
+                    last = class_text(query, classes.back());
+  if (classes.size() == 1) return first;
+  return query.other ? fmt::format("{} (model), {} (other)", first, last) : first + " -> " + last;
 }
 
 std::string place_text(const Layout& layout, int input) {
@@ -205,16 +199,15 @@ void add_answer_members(const LoadedQuery& loaded, const Scope& scope, const Ans
   }
 }
 
-std::string answer_line(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
-                        Json json) {
-  const Query& query = loaded.query;
-  add_answer_members(loaded, scope, answer, json);
-  if (answer.candidate) json["candidate"] = candidate_json(query, *answer.candidate);
-  if (answer.witness) add_witness_members(query, answer.replay, json);
-  return json_text(std::move(json));
-}
-
 }  // namespace
+
+Json answer_json(const LoadedQuery& loaded, const Scope& scope, const Answer& answer, Json first) {
+  const Query& query = loaded.query;
+  add_answer_members(loaded, scope, answer, first);
+  if (answer.candidate) first["candidate"] = candidate_json(query, *answer.candidate);
+  if (answer.witness) add_witness_members(query, answer.replay, first);
+  return first;
+}
 
 std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
   const Query& query = loaded.query;
@@ -239,30 +232,7 @@ std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
 
 std::string report_json(const LoadedQuery& loaded, const Answer& answer,
                         std::optional<std::int64_t> number) {
-  return answer_line(loaded, Scope(loaded), answer, {{"witness", number}});
-}
-
-std::string row_header() {
-  return csv_line(std::vector<std::string>(kRowColumns.begin(), kRowColumns.end()));
-}
-
-std::string report_row(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
-                       bool as_json) {
-  const std::vector<ClassIndex>& labels = loaded.query.labels;
-  Json row = {{"version", kRowVersion},
-              {"index", loaded.indices.front()},
-              {"prediction", scope.prediction.value().top},
-              {"label", labels.empty() ? Json() : Json(labels.front())}};
-  if (as_json) return answer_line(loaded, scope, answer, std::move(row));
-  add_answer_members(loaded, scope, answer, row);
-  row.update({{"label_doubt", scope.prediction->doubt},
-              {"cost", answer.witness ? answer.replay.cost : std::nullopt}});
-  std::vector<std::string> cells;
-  for (const char* column : kRowColumns) {
-    const Json& cell = row[column];
-    cells.push_back(cell.is_string() ? cell.get<std::string>() : cell.is_null() ? "" : cell.dump());
-  }
-  return csv_line(cells);
+  return json_text(answer_json(loaded, Scope(loaded), answer, {{"witness", number}}));
 }
 
 }  // namespace bnn

@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include "formats/map/json.hpp"
 #include "formats/report/scope.hpp"
 #include "lib/query/names.hpp"
 
@@ -33,9 +34,8 @@ std::string report_text(const LoadedQuery& loaded, const Answer& answer);
 std::string report_json(const LoadedQuery& loaded, const Answer& answer,
                         std::optional<std::int64_t> number = {});
 
-// The answer for one image of a data set, as a line of JSON, or of CSV below row_header().
-std::string row_header();
-std::string report_row(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
-                       bool as_json);
+// The same members. Those that are absent are null.
+Json answer_json(const LoadedQuery& loaded, const Scope& scope, const Answer& answer,
+                 Json first = {});
 
 }  // namespace bnn

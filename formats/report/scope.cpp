@@ -7,6 +7,7 @@
 
 #include "formats/report/report.hpp"
 #include "formats/report/wording.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/compile/assertion_circuit.hpp"
 
 namespace bnn {
@@ -118,16 +119,18 @@ Scope::Scope(const LoadedQuery& loaded)
   }
 }
 
-std::string Scope::text(int title_width) const {
+std::vector<std::pair<std::string, std::string>> Scope::parts() const {
   std::vector<std::pair<std::string, std::string>> all = {
       {"model", model},     {"other", other},   {"image", image},      {"class", image_class},
       {"scaling", scaling}, {"radius", radius}, {"only", restriction}, {"runtimes", rounding}};
+  std::erase_if(all, [](const auto& part) { return part.second.empty(); });
+  return all;
+}
+
+std::string Scope::text(int title_width) const {
   std::string lines;
-  for (auto& [title, line] : all) {
-    std::ranges::replace_if(
-        line, [](unsigned char letter) { return letter < ' '; }, '?');
-    if (!line.empty()) lines += fmt::format("{:<{}}{}\n", title + ":", title_width, line);
-  }
+  for (const auto& [title, line] : parts())
+    lines += fmt::format("{:<{}}{}\n", title + ":", title_width, on_one_line(line));
   return lines;
 }
 

@@ -16,6 +16,8 @@ namespace bnn {
 struct Scope {
   explicit Scope(const LoadedQuery& loaded);
 
+  // The title and the text of each part that it has.
+  std::vector<std::pair<std::string, std::string>> parts() const;
   // For people: a line for each part, after a title of this width.
   std::string text(int title_width = 10) const;
 

@@ -6,13 +6,20 @@
 #include <cmath>
 
 #include "formats/report/report.hpp"
+#include "formats/stream/text.hpp"
 
 namespace bnn {
 namespace {
 
-std::string region_text(const Query& query, std::string_view centre) {
+// General words fit every image and radius of a data set.
+enum class Words { Particular, General };
+
+std::string region_text(const Query& query, std::string_view centre, Words words) {
   std::string text;
-  if (query.budget) {
+  if (words == Words::General && (query.budget || query.minimize)) {
+    text += fmt::format(" within L{} distance epsilon{}",
+                        query.norm == Norm::Infinity ? "-infinity" : name_of(query.norm), centre);
+  } else if (query.budget) {
     text += fmt::format(" within {}{}", distance_text(query.norm, *query.budget), centre);
   }
   if (!query.mask.empty()) {
@@ -24,24 +31,26 @@ std::string region_text(const Query& query, std::string_view centre) {
 }
 
 // What a witness is, as a subject and a predicate.
-std::pair<std::string, std::string> witness_text(const Query& query) {
-  const std::string input = "input" + region_text(query, " of the image");
+std::pair<std::string, std::string> witness_text(const Query& query,
+                                                 Words words = Words::Particular) {
+  const std::string input = "input" + region_text(query, " of the image", words);
   const std::string or_tie = query.ties == Ties::Violate ? ", ties included" : "";
   const auto reached = [&](const std::string& otherwise) {
     return (query.target ? fmt::format("class {}", query.target->value) : otherwise) + or_tie;
   };
   switch (query.property) {
     case Property::Robustness:
+      if (words == Words::General) return {input, "gets " + reached("another class")};
       return {input,
               "gets " + reached(fmt::format("a class other than {}", query.labels.front().value))};
     case Property::GlobalRobustness: {
       const std::string margin =
           query.margin > 0 ? fmt::format(" from a class that leads by {}", query.margin) : "";
-      return {"step between two inputs" + region_text(query, ""),
+      return {"step between two inputs" + region_text(query, "", words),
               "leads" + margin + " to " + reached("another class")};
     }
     case Property::Universal:
-      return {"single perturbation" + region_text(query, ""),
+      return {"single perturbation" + region_text(query, "", words),
               fmt::format("gives at least {} of the {} images {}", query.images_to_fool,
                           query.images.size(), reached("a class other than their label"))};
     case Property::Equivalence:
@@ -102,6 +111,16 @@ std::string meaning_text(const Query& query, const Answer& answer) {
   return claim_text(query, answer) + (by_sign ? " The network has one output, so this is about its "
                                                 "sign alone: class 1 means a positive score."
                                               : "");
+}
+
+std::string general_claim(const Query& query) {
+  const auto [subject, predicate] = witness_text(query, Words::General);
+  return fmt::format("no {} {}", subject, predicate);
+}
+
+std::string class_text(const Query& query, ClassIndex index) {
+  if (query.class_names.empty()) return std::to_string(index.value);
+  return fmt::format("{} ({})", index.value, on_one_line(query.class_names[index.value]));
 }
 
 std::string distance_text(Norm norm, std::int64_t cost) {

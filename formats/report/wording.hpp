@@ -8,6 +8,12 @@
 
 namespace bnn {
 
+// What `unsat` says for any image and radius of a data set, as "no input ...".
+std::string general_claim(const Query& query);
+
+// Such as "3", or with class names "3 (Dress)".
+std::string class_text(const Query& query, ClassIndex index);
+
 // Such as "L1 distance 3" or "squared L2 distance 9".
 std::string distance_text(Norm norm, std::int64_t cost);
 

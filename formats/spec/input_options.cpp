@@ -1,10 +1,14 @@
 #include "formats/spec/input_options.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <numeric>
 
 #include "formats/image/data_set.hpp"
+#include "formats/image/picture_folder.hpp"
 #include "formats/spec/wrong_scale.hpp"
+#include "formats/stream/text.hpp"
+#include "lib/base/control.hpp"
 #include "lib/query/validate.hpp"
 
 #include "lib/base/error.hpp"
@@ -50,6 +54,43 @@ std::string remedy_flags(const InputDomain& given, const InputDomain& remedy,
   if (remedy.mean != given.mean) flags += fmt::format(" --{}mean 0", prefix);
   if (remedy.deviation != given.deviation) flags += fmt::format(" --{}std 1", prefix);
   return flags;
+}
+
+void choose_entries(const Description& description, std::int64_t count, Images& images) {
+  images.entry_count = count;
+  images.indices = listed_indices(description.index.value_or(IndexList{{0, count - 1}}), count,
+                                  "the entries of " + description.image->path.string(),
+                                  description.place("index"));
+}
+
+// These two give the labels of all entries, if there are any.
+std::vector<std::int64_t> read_entries(const Description& description, const Model& model,
+                                       bool with_labels, Images& images) {
+  DataSet data(open_data(*description.image),
+               {Wanted::Role::Inputs, model.graph.input_shape, model.class_count(), with_labels});
+  if (!description.index)
+    data.entry(data.size() - 1);  // a header may promise far more than the file holds
+  choose_entries(description, data.size(), images);
+  images.points = data.points(images.indices, model.domain);
+  if (!data.member().empty()) images.name += ":" + data.member();
+  return data.labels();
+}
+
+std::vector<std::int64_t> read_folder(const Description& description, const Model& model,
+                                      bool with_labels, Images& images) {
+  const PictureFolder folder(description.image->path);
+  choose_entries(description, std::ssize(folder.files), images);
+  for (const std::int64_t index : images.indices) {
+    throw_if_stopped();
+    DataSet data(DataFile(folder.folder / folder.files[index]),
+                 {Wanted::Role::Inputs, model.graph.input_shape});
+    if (data.size() != 1)
+      fail("{}: it holds {} images; in a folder, each file holds one", data.name(), data.size());
+    images.points.push_back(data.points(std::array<std::int64_t, 1>{0}, model.domain).front());
+    images.files.push_back(folder.files[index]);
+  }
+  if (!with_labels || !folder.has_classes()) return {};
+  return folder.labels(model.class_count(), images.class_names);
 }
 
 }  // namespace
@@ -107,23 +148,39 @@ void refuse_wrong_scale(const Model& model, const std::string& name, const Descr
   }
 }
 
-Images read_images(const Description& description, const Model& model) {
-  if (!description.image) fail("--image is missing; name the input or the data set");
-  DataSet data(open_data(*description.image),
-               {Wanted::Role::Inputs, model.graph.input_shape, model.class_count()});
-  Images images{.entry_count = data.size()};
-  if (description.index) {
-    images.indices = listed_indices(*description.index, data.size(),
-                                    "the entries of " + description.image->path.string(),
-                                    description.place("index"));
+NameList read_class_names(const Description& description, int class_count) {
+  if (!description.class_names) return {};
+  NameList names;
+  if (const auto* file = std::get_if<Source>(&*description.class_names)) {
+    DataFile data = open_data(*file);
+    std::string text(trim(plain_text(data.all(), data.name())));
+    std::ranges::replace(text, '\r', '\n');
+    for (const std::string_view name :
+         split(text, text.find('\n') == std::string::npos ? ',' : '\n')) {
+      if (!name.empty()) names.emplace_back(name);
+    }
   } else {
-    data.entry(data.size() - 1);  // a header may promise far more than the file holds
-    images.indices.resize(data.size());
-    std::iota(images.indices.begin(), images.indices.end(), 0);
+    names = std::get<NameList>(*description.class_names);
   }
-  images.points = data.points(images.indices, model.domain);
+  if (names.size() != class_count) {
+    fail("{}: found {} names, but the model has {} classes; give one for each, and no header",
+         description.place("class-names"), names.size(), class_count);
+  }
+  return names;
+}
+
+Images read_images(const Description& description, const Model& model, bool with_labels) {
+  if (!description.image) fail("--image is missing; name the input or the data set");
+  const std::filesystem::path& path = description.image->path;
+  Images images{.name = (path.has_filename() ? path : path.parent_path()).filename(),
+                .class_names = read_class_names(description, model.class_count())};
+  with_labels = with_labels && !description.label && !description.labels;
+  std::error_code absent;
+  const bool is_folder = !description.image->bytes && std::filesystem::is_directory(path, absent);
+  const std::vector<std::int64_t> labels =
+      (is_folder ? read_folder : read_entries)(description, model, with_labels, images);
   for (const std::int64_t index : images.indices) {
-    if (!data.labels().empty()) images.labels.push_back(data.labels()[index]);
+    if (with_labels && !labels.empty()) images.labels.push_back(labels[index]);
   }
   return images;
 }

@@ -20,10 +20,16 @@ struct Images {
   std::vector<Point> points;
   std::vector<std::int64_t> labels;  // one for each point if the file has a label column
   std::int64_t entry_count = 0;      // of the whole file
+  std::string name;                  // of the file, without its folder
+  std::vector<std::string> files;    // in a folder: one for each point
+  NameList class_names;              // from the option, or from a folder for each class
 };
 
 // The entries of `image` that `index` picks, or all of them, in the model's order of inputs.
 // Fails without `image`, and on values outside the domain's range.
-Images read_images(const Description& description, const Model& model);
+Images read_images(const Description& description, const Model& model, bool with_labels = false);
+
+// Empty without the option.
+NameList read_class_names(const Description& description, int class_count);
 
 }  // namespace bnn

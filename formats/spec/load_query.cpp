@@ -64,20 +64,27 @@ QuerySet::QuerySet(ModelFile& model, const Description& description)
     if (const auto* file = std::get_if<Source>(&*description.mask))
       common_.inputs.push_back(file->path);
   }
+  if (const auto* file =
+          description.class_names ? std::get_if<Source>(&*description.class_names) : nullptr)
+    common_.inputs.push_back(file->path);
   for (const Source& file : description.exclude.value_or(std::vector<Source>())) {
     for (Point& point : read_images({.image = file}, *query.model).points)
       query.excluded.push_back(std::move(point));
     common_.inputs.push_back(file.path);
   }
-  if (!description.image) return;
+  if (!description.image) {
+    query.class_names = read_class_names(description, query.model->class_count());
+    return;
+  }
 
-  common_.image_name = description.image->path.filename();
-  images_ = read_images(description, *query.model);
+  images_ = read_images(description, *query.model, query.traits().keeps_labels);
+  common_.image_name = images_.name;
+  query.class_names = images_.class_names;
   chosen_.resize(images_.points.size());
   std::iota(chosen_.begin(), chosen_.end(), 0);
   if (description.rho)
     query.images_to_fool = share_of(*description.rho, static_cast<int>(chosen_.size()));
-  if (!query.traits().keeps_labels) images_.labels.clear();
+
   read_given_labels(description, query.model->class_count(), images_);
   if (query.traits().keeps_labels && query.target) pass_over_target_class(description);
 }
@@ -113,6 +120,7 @@ LoadedQuery QuerySet::at(std::size_t position, std::size_t radius) const {
   for (const std::size_t image : size() == 1 ? all : all.subspan(position, 1)) {
     query.images.push_back(images_.points[image]);
     loaded.indices.push_back(images_.indices[image]);
+    if (is_by_image() && !images_.files.empty()) loaded.image_name += "/" + images_.files[image];
     if (!query.traits().keeps_labels) continue;
     const Prediction kept = label_at(image);
     if (!kept.rivals.empty())
@@ -128,7 +136,10 @@ LoadedQuery QuerySet::at(std::size_t position, std::size_t radius) const {
 
 void QuerySet::refuse_several_radii() const {
   if (radii_.size() > 1)
-    fail("{}: found {} radii; give one, or use bnnbench", radii_place_, radii_.size());
+    fail(
+        "{}: found {} radii, but this is about one; give one, or use bnnbench, or bnnsolve with "
+        "--image",
+        radii_place_, radii_.size());
 }
 
 LoadedQuery QuerySet::only() const {

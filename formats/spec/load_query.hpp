@@ -23,6 +23,13 @@ class QuerySet {
   // Whether the labels come from the user and not from the network's own predictions.
   bool has_given_labels() const { return !images_.labels.empty(); }
 
+  // Of the file or folder that holds the images.
+  const std::string& image_name() const { return images_.name; }
+  // The place in that of the image at this position.
+  std::int64_t index_at(std::size_t position) const { return images_.indices[chosen_[position]]; }
+  // Whether each query is about one image.
+  bool is_by_image() const { return !chosen_.empty() && !common_.query.traits().perturbs; }
+
   // Safe to call from several threads. The results share their models.
   LoadedQuery at(std::size_t position, std::size_t radius = 0) const;
   // Fails when there are several.

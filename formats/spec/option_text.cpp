@@ -55,6 +55,16 @@ struct OptionText {
         text.find_first_not_of("0123456789,- ") == std::string_view::npos && text != "-";
     is_list ? read(mask.emplace<IndexList>()) : read(mask.emplace<Source>());
   }
+  void read(NameList& names) const {
+    for (const OptionText& piece : pieces()) names.emplace_back(piece.text);
+  }
+
+  // There are at least two classes.
+  void read(Names& names) const {
+    text.find(',') == std::string_view::npos ? read(names.emplace<Source>())
+                                             : read(names.emplace<NameList>());
+  }
+
   void read(Radius& radius) const {
     const auto parts = split(text, '/');
     const char* wanted = "a number from 0 to 1e+09, or a fraction such as 8/255";

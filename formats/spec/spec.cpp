@@ -41,7 +41,8 @@ std::vector<std::string> flag_values(const toml::node& node, const QueryOption& 
   for (const toml::node& element : *node.as_array()) values.push_back(scalar_text(element, place));
   if (option.holds<std::vector<Source>>()) return values;
   const bool takes_list = option.holds<Interval>() || option.holds<IndexList>() ||
-                          option.holds<Mask>() || option.holds<std::vector<double>>() ||
+                          option.holds<Mask>() || option.holds<Names>() ||
+                          option.holds<std::vector<double>>() ||
                           option.holds<std::vector<Radius>>();
   if (!takes_list) fail("{}: give one value, not a list", place);
   if (values.empty()) fail("{}: the list is empty", place);
@@ -53,7 +54,7 @@ template <typename Value>
 void append(toml::array& array, const Value& value) {
   if constexpr (std::is_enum_v<Value>) {
     array.push_back(name_of(value));
-  } else if constexpr (std::is_arithmetic_v<Value>) {
+  } else if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>) {
     array.push_back(value);
   } else if constexpr (std::is_same_v<Value, Source>) {
     array.push_back(value.path.generic_string());
@@ -64,7 +65,7 @@ void append(toml::array& array, const Value& value) {
                       : array.push_back(value.value);
   } else if constexpr (std::is_same_v<Value, IndexList>) {
     for (const auto [low, high] : value) array.push_back(fmt::format("{}-{}", low, high));
-  } else if constexpr (std::is_same_v<Value, Mask>) {
+  } else if constexpr (std::is_same_v<Value, Mask> || std::is_same_v<Value, Names>) {
     std::visit([&](const auto& held) { append(array, held); }, value);
   } else if constexpr (requires { value.has_value(); }) {
     append(array, *value);

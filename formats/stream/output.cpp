@@ -19,6 +19,14 @@ bool is_same_file(const fs::path& first, const fs::path& second) {
   return fs::is_regular_file(first, error) && fs::equivalent(first, second, error);
 }
 
+// The files in a folder that is an input are inputs too.
+bool lies_within(const fs::path& file, const fs::path& folder) {
+  std::error_code error;
+  if (!fs::is_directory(folder, error) || !fs::is_regular_file(file, error)) return false;
+  const fs::path way = fs::canonical(file).lexically_relative(fs::canonical(folder));
+  return *way.begin() != "..";
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : destination_(path) {
@@ -78,7 +86,7 @@ void refuse_overwriting(std::span<const fs::path> outputs, std::span<const fs::p
   for (std::size_t position = 0; position < outputs.size(); ++position) {
     const fs::path& output = outputs[position];
     for (const fs::path& input : inputs) {
-      if (!is_same_file(output, input)) continue;
+      if (!is_same_file(output, input) && !lies_within(output, input)) continue;
       fail("{}: this would overwrite an input; choose another name", output.string());
     }
     for (const fs::path& earlier : outputs.first(position)) {

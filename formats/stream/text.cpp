@@ -70,6 +70,26 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
+  return text;
+}
+
+std::string aligned_text(const TextTable& table, std::string_view indent) {
+  std::vector<std::string> lines(table.size(), std::string(indent));
+  for (std::size_t column = 0; column < table.front().size(); ++column) {
+    std::size_t width = 0;
+    for (const auto& row : table) width = std::max(width, row[column].size());
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      const std::string cell = on_one_line(table[i][column]);
+      lines[i] +=
+          column == 0 ? fmt::format("{:<{}}", cell, width) : fmt::format("  {:>{}}", cell, width);
+    }
+  }
+  return join(lines, "\n") + "\n";
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 40;
   return std::string(text.substr(0, kLongest)) + (text.size() > kLongest ? "..." : "");

@@ -18,6 +18,14 @@ std::string lower_case(std::string_view text);
 // The pieces between separators, trimmed; at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
+// Control characters become '?', so that a name can neither break a line nor steer a terminal.
+std::string on_one_line(std::string text);
+
+// The first row is the header.
+using TextTable = std::vector<std::vector<std::string>>;
+// A line for each row, with the first column on the left and the others flush right.
+std::string aligned_text(const TextTable& table, std::string_view indent = "");
+
 // The start of a text that may be long, for a message.
 std::string excerpt(std::string_view text);
 

@@ -24,6 +24,8 @@ struct Radius {
 };
 
 using IndexList = std::vector<Interval>;
+using NameList = std::vector<std::string>;
+using Names = std::variant<Source, NameList>;
 using Mask = std::variant<Source, IndexList>;
 
 // Each member is the option of its name; docs/options.md has their meanings and defaults.
@@ -44,6 +46,7 @@ struct Description {
   std::optional<Count> count_over;
   std::optional<std::vector<Source>> exclude;
   std::optional<Radius> exclude_distance;
+  std::optional<Names> class_names;
 
   bool caller_uses_norm = false;                            // as to keep listed witnesses apart
   std::filesystem::path spec;                               // the file that set some of the options
@@ -62,8 +65,8 @@ using MemberOfDescription =
 struct QueryOption {
   std::string_view name;
   MemberOfDescription<Property, Norm, Ties, KnifeEdges, Count, std::int64_t, double, Interval,
-                      Radius, Source, Mask, IndexList, std::vector<double>, std::vector<Radius>,
-                      std::vector<Source>>
+                      Radius, Source, Mask, Names, IndexList, std::vector<double>,
+                      std::vector<Radius>, std::vector<Source>>
       member;
   std::string_view value, help;  // for --help
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "lib/circuit/norm.hpp"
@@ -49,6 +50,8 @@ struct Query {
   Count count = Count::No;
 
   Assertions assertions;
+
+  std::vector<std::string> class_names;  // only for showing; empty if they have none
 
   const PropertyTraits& traits() const { return row_of(property); }
 };

@@ -245,6 +245,11 @@ Replay replay(const Query& query, const Witness& witness) {
   return result;
 }
 
+bool lies_in_region(const Query& query, const Witness& witness) {
+  Replay unused;
+  return region_fault(query, witness, unused).empty();
+}
+
 Prediction predict(const Model& model, const Point& input) {
   // Where every reading agrees, so does the interpreter, which is slower.
   PointReadings readings(model.network, input);

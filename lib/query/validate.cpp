@@ -10,7 +10,7 @@ namespace {
 
 bool reads_option(const PropertyTraits& traits, std::string_view option) {
   const std::string read = fmt::format(
-      " knife-edge {} {} {} ", traits.options,
+      " knife-edge class-names {} {} {} ", traits.options,
       traits.asserted
           ? ""
           : "property epsilon norm mask range divide mean std ties minimize count count-over",

@@ -38,6 +38,9 @@ struct Replay {
 // other reading.
 Replay replay(const Query& query, const Witness& witness);
 
+// The part of that which needs no network.
+bool lies_in_region(const Query& query, const Witness& witness);
+
 struct Prediction {
   ClassIndex top;                  // the interpreter's
   std::string doubt;               // what rounding decides, if readings may disagree

@@ -151,7 +151,9 @@ TEST_F(Bnnbench, AKilledShardResumesAndTheParallelRecipeCompletesIt) {
     "$recipe/parallel.sh" 2 'a log' bnnbench run f --solver 'sh solver.sh {}'
     bnnbench merge f
     "$recipe/parallel.sh" 4 rows bnnsolve net.onnx --image set.csv --epsilon 2
-    "$recipe/merge_rows.sh" 4 rows | cmp - <(bnnsolve net.onnx --image set.csv --epsilon 2))");
+    untimed() { sed 's/,[^,]*$//'; }
+    "$recipe/merge_rows.sh" 4 rows | untimed |
+      cmp - <(bnnsolve net.onnx --image set.csv --epsilon 2 | untimed))");
   const std::size_t instances = rows("f/manifest.csv").size();
   EXPECT_EQ(rows_with(rows("f/results.csv"), "status", "solved").size(), instances);
   EXPECT_EQ(scratch.read("calls").size(), instances + 1);

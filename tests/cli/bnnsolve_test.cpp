@@ -108,7 +108,10 @@ TEST_F(Bnnsolve, RunsADataSetInShardsThatMerge) {
     scratch.write("part" + shard,
                   solve(fmt::format("{}--threads 1 --shard {}/3", query, shard)).out);
   }
-  EXPECT_EQ(scratch.run("head -n 1 part1; tail -qn +2 part? | sort -n").out, whole.out);
+  scratch.write("whole", whole.out);
+  const std::string untimed = " | sed 's/,[^,]*$//'";
+  EXPECT_EQ(scratch.run("(head -n 1 part1; tail -qn +2 part? | sort -n)" + untimed).out,
+            scratch.run("cat whole" + untimed).out);
   EXPECT_THAT(solve(query + "--json").out, StartsWith("{\"version\":2,\"index\":0,"));
 }
 

@@ -1,10 +1,11 @@
 #include <algorithm>
 
+#include "formats/report/html.hpp"
 #include "formats/stream/input.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 #include "tools/bnnbench/commands.hpp"
-#include "tools/bnnbench/html.hpp"
+#include "tools/bnnbench/scores.hpp"
 
 namespace bnn {
 
@@ -12,29 +13,26 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::size_t kMostFigures = 12;
 constexpr std::uint64_t kMostFigureBytes = 1 << 26;
+
+TextTable cells_of(const ScoreTable& table) {
+  TextTable cells(table.rows.size() + 1);
+  for (const std::string& column : table.columns) {
+    cells.front().emplace_back(trim(column));
+    for (std::size_t i = 0; i < table.rows.size(); ++i)
+      cells[i + 1].push_back(cell(table.rows[i], column));
+  }
+  return cells;
+}
 
 std::string aligned_table(const ScoreTable& table) {
   if (table.rows.empty()) return "";
-  std::vector<std::string> lines(table.rows.size() + 1);
-  for (const std::string& column : table.columns) {
-    std::vector<std::string> cells = {std::string(trim(column))};
-    for (const Row& row : table.rows) cells.push_back(cell(row, column));
-    std::size_t width = 0;
-    for (const std::string& text : cells) width = std::max(width, text.size());
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      lines[i] += &column == &table.columns.front() ? fmt::format("{:<{}}", cells[i], width)
-                                                    : fmt::format("  {:>{}}", cells[i], width);
-    }
-  }
-  return fmt::format("\n{}. {}\n{}\n", table.title, table.caption, join(lines, "\n"));
+  return fmt::format("\n{}. {}\n{}", table.title, table.caption, aligned_text(cells_of(table)));
 }
 
 std::string page_section(const ScoreTable& table, const std::string& chart = "") {
   if (table.rows.empty()) return "";
-  return fmt::format("<h2>{}</h2>\n<p>{}</p>\n{}{}", html_text(table.title),
-                     html_text(table.caption), chart, html_table(table));
+  return html_section(table.title, table.caption, chart + html_table(cells_of(table)));
 }
 
 std::string figure_caption(const Row& row) {
@@ -62,10 +60,7 @@ std::string witness_section(const Family& family, const Rows& manifest) {
     figures += html_figure(read_file(family.figure_path(cell(row, "query")), kMostFigureBytes),
                            figure_caption(row));
   }
-  return fmt::format(
-      "<h2>Witnesses</h2>\n<p>{} of {}, each replayed on the network.</p>\n"
-      "<div class=\"figures\">\n{}</div>\n",
-      shown, pictured.size(), figures);
+  return html_witnesses(figures, shown, pictured.size());
 }
 
 std::vector<std::string> report_warnings(const Family& family, const Rows& manifest,
@@ -109,7 +104,7 @@ std::string write_report(const Family& family, const fs::path& folder) {
   std::string text = summary + "\n", body = "<p>" + html_text(summary) + "</p>\n";
   for (const std::string& warning : report_warnings(family, manifest, runs)) {
     text += warning + "\n";
-    body += "<p class=\"warning\">" + html_text(warning) + "</p>\n";
+    body += html_warning(warning);
   }
   text += aligned_table(solvers) + aligned_table(paper) + aligned_table(certified);
   body +=

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/report/html.hpp"
 #include "tools/bnnbench/journal.hpp"
 
 namespace bnn {
@@ -12,12 +13,6 @@ struct ScoreTable {
   std::string title, caption;
   std::vector<std::string> columns;
   Rows rows;
-};
-
-struct Curve {
-  std::string name;
-  std::vector<std::pair<double, double>> points;
-  bool dashed = false;  // it shares the colour of the curve before it
 };
 
 // The runs on the manifest's instances, each with its instance's cells. `entrant` names the

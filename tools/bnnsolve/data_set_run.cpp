@@ -1,15 +1,18 @@
 #include "tools/bnnsolve/data_set_run.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <map>
-#include <mutex>
 
-#include "formats/report/report.hpp"
+#include "formats/data_set/page.hpp"
+#include "formats/data_set/summary.hpp"
+#include "formats/stream/input.hpp"
 #include "formats/stream/output.hpp"
-#include "lib/base/parallel.hpp"
-#include "tools/bnnsolve/data_set_summary.hpp"
+#include "lib/base/error.hpp"
+#include "tools/bnnsolve/gates.hpp"
 #include "tools/bnnsolve/numbered_witnesses.hpp"
 #include "tools/bnnsolve/solve_options.hpp"
 #include "tools/common/progress.hpp"
@@ -18,75 +21,136 @@
 namespace bnn {
 namespace {
 
-// Rows arrive in any order and leave in the order of their positions.
-class RowPrinter {
- public:
-  explicit RowPrinter(std::size_t count) : count_(count), progress_("solving") {}
+constexpr std::uint64_t kMostRowBytes = std::uint64_t{4} << 30;
 
-  void add(std::size_t position, std::string row, const Answer& answer, bool is_correct) {
-    const std::lock_guard lock(mutex_);
-    summary_.add(answer, is_correct);
-    waiting_.emplace(position, std::move(row));
-    while (waiting_.contains(printed_)) print_first();
-    progress_.show(static_cast<double>(summary_.size()) / static_cast<double>(count_));
+// Images finish in any order. Standard output gets them in their own, and the file of --resume at
+// once, so that a kill loses none.
+class RowWriter {
+ public:
+  RowWriter(std::filesystem::path file, RowStyle style) : path_(std::move(file)), style_(style) {}
+
+  void start(DataSetRun& run) {
+    if (path_.empty()) return write_file("-", row_header(style_));
+    if (std::filesystem::exists(path_))
+      run.resume(parse_rows(read_file(path_, kMostRowBytes), path_, style_), path_);
+    write_file(path_, run.rows_text());
+    file_.open(path_, std::ios::app | std::ios::binary);
+  }
+
+  void add(std::size_t image, const std::vector<ResultRow>& rows) {
+    std::string text;
+    for (const ResultRow& row : rows) text += row.text;
+    if (path_.empty()) {
+      waiting_[image] = std::move(text);
+      while (waiting_.contains(printed_)) print_first();
+    } else if (!(file_ << text << std::flush)) {
+      fail("{}: cannot write it; is the disk full?", path_.string());
+    }
   }
 
   // After an interrupt, some rows may still wait for one that never started.
-  void finish() {
+  void finish(const DataSetRun& run) {
     while (!waiting_.empty()) print_first();
-    progress_.clear();
+    if (!path_.empty()) write_file(path_, run.rows_text());
+    progress.clear();
   }
 
-  const DataSetSummary& summary() const { return summary_; }
+  ProgressBar progress{"solving"};
 
  private:
   void print_first() {
-    progress_.clear();
-    write_file("-", waiting_.begin()->second);
-    waiting_.erase(waiting_.begin());
+    if (isatty(STDOUT_FILENO) != 0) progress.clear();
+    write_file("-", waiting_.extract(waiting_.begin()).mapped());
     ++printed_;
   }
 
-  std::mutex mutex_;
-  std::size_t count_;
-  ProgressBar progress_;
+  std::filesystem::path path_;
+  RowStyle style_;
+  std::ofstream file_;
   std::map<std::size_t, std::string> waiting_;
-  DataSetSummary summary_;
   std::size_t printed_ = 0;
 };
 
+void check_outputs(const Arguments& arguments, const LoadedQuery& first) {
+  const std::filesystem::path rows = arguments.path("resume");
+  for (const char* option : {"resume", "summary", "report"})
+    arguments.refuse(option, arguments.text(option) == "-",
+                     "name a file; standard output is for the rows");
+  arguments.refuse("resume", compression_of(rows) != nullptr,
+                   "rows are added to this file one by one, so it cannot be compressed");
+  arguments.refuse("resume",
+                   std::filesystem::exists(rows) && !std::filesystem::is_regular_file(rows),
+                   "name a plain file");
+  refuse_overwriting(std::vector{rows, arguments.path("summary"), arguments.path("report")},
+                     first.inputs);
+  numbered_witness_paths(arguments, first, first.indices.front());
+}
+
 }  // namespace
 
-void solve_data_set(const Arguments& arguments, const QuerySet& queries, const LoadedQuery& first,
-                    SolveOptions options) {
+OptionGroup data_set_options() {
+  return {"Data sets",
+          {{"resume", "FILE",
+            "write the rows to this file, and keep those that an earlier run left in it"},
+           {"summary", "FILE", "write the totals as JSON"},
+           {"report", "FILE", "write one HTML page with the claim, curves and witnesses"},
+           shard_option("images")}};
+}
+
+bool gives_rows(const Arguments& arguments, const QuerySet& queries) {
+  bool asked = false;
+  for (const char* option : {"shard", "resume", "summary", "report", "min-certified"}) {
+    arguments.refuse(option, !queries.is_by_image(),
+                     "it is for the images of a data set, and this is one query");
+    asked = asked || arguments.has(option);
+  }
+  if (!queries.is_by_image()) queries.refuse_several_radii();
+  return asked || queries.size() > 1 || queries.radii().size() > 1;
+}
+
+ExitCode solve_data_set(const Arguments& arguments, const QuerySet& queries,
+                        const SolveOptions& options) {
   const Shard shard = read_shard(arguments);
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < queries.size(); ++position) {
     if (shard.contains(position)) positions.push_back(position);
   }
-
-  numbered_witness_paths(arguments, first, first.indices.front());
-  const bool as_json = arguments.has("json");
-  if (!as_json) write_file("-", row_header());
-
-  const int side_by_side = std::clamp<std::size_t>(positions.size(), 1, options.threads);
-  options.threads /= side_by_side;
-  const std::optional<double> seconds = read_time_limit(arguments);
-  RowPrinter printer(positions.size());
-  first_success(positions.size(), side_by_side, [&](const Task& task) {
-    const Control control({.seconds = seconds});
-    const LoadedQuery loaded = queries.at(positions[task.index]);
-    const Answer answer = solve(loaded.query, options);
+  const RowStyle style = arguments.has("json") ? RowStyle::Json : RowStyle::Csv;
+  RowWriter writer(arguments.path("resume"), style);
+  const auto write_nearest = [&](std::size_t /*image*/, const std::vector<Solved>& all) {
+    const auto nearest = std::ranges::find_if(
+        all, [](const Solved& each) { return each.answer.witness.has_value(); });
+    if (nearest == all.end()) return;
+    const auto& [loaded, answer] = *nearest;
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));
-    const Scope scope(loaded);
-    printer.add(task.index, report_row(loaded, scope, answer, as_json), answer,
-                !scope.misclassified);
-    return false;
-  });
-  printer.finish();
-  fmt::print(stderr, "{}",
-             printer.summary().text(first, positions.size(), queries.has_given_labels()));
+  };
+  DataSetRun run(queries, std::move(positions),
+                 {options, read_time_limit(arguments), style, write_nearest,
+                  std::bind_front(&RowWriter::add, &writer)});
+  check_outputs(arguments, run.sample());
+  const Gates gates(arguments, run.sample().query);
+  // Opened now, so that a wrong path shows before the work.
+  std::optional<OutputFile> summary_file, report_file;
+  if (arguments.has("summary")) summary_file.emplace(arguments.path("summary"));
+  if (arguments.has("report")) report_file.emplace(arguments.path("report"));
+
+  writer.start(run);
+  const Control control = writer.progress.follow();
+  run.solve_all();
+  writer.finish(run);
+
+  const Summary summary(run);
+  fmt::print(stderr, "{}", summary.text());
+  if (summary_file) {
+    summary_file->write(summary.json());
+    summary_file->commit();
+  }
+  if (report_file) {
+    report_file->write(report_page(run));
+    report_file->commit();
+  }
+  return gates.judge(summary);
 }
 
 }  // namespace bnn

@@ -1,13 +1,19 @@
+// bnnsolve on a data set: its rows, its summary and report, and the gates for a CI job.
 #pragma once
 
 #include "formats/spec/load_query.hpp"
 #include "lib/search/solve.hpp"
+#include "tools/common/program.hpp"
 
 namespace bnn {
 
-// Solves this shard's images side by side. Prints a row for each, in order, as soon as it can, and
-// at the end a summary on standard error.
-void solve_data_set(const Arguments& arguments, const QuerySet& queries, const LoadedQuery& first,
-                    SolveOptions options);
+OptionGroup data_set_options();
+
+// Whether the run gives rows in place of one answer.
+bool gives_rows(const Arguments& arguments, const QuerySet& queries);
+
+// Prints this shard's rows in order as soon as it can, and at the end a summary on standard error.
+ExitCode solve_data_set(const Arguments& arguments, const QuerySet& queries,
+                        const SolveOptions& options);
 
 }  // namespace bnn

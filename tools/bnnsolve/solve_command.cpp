@@ -10,13 +10,13 @@
 #include "lib/query/region.hpp"
 #include "tools/bnnsolve/certificates.hpp"
 #include "tools/bnnsolve/data_set_run.hpp"
+#include "tools/bnnsolve/gates.hpp"
 #include "tools/bnnsolve/numbered_witnesses.hpp"
 #include "tools/bnnsolve/solve_options.hpp"
 #include "tools/bnnsolve/vnncomp_result.hpp"
 #include "tools/common/interrupt.hpp"
 #include "tools/common/progress.hpp"
 #include "tools/common/query_options.hpp"
-#include "tools/common/shard.hpp"
 
 namespace bnn {
 namespace {
@@ -25,8 +25,7 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
   const auto refuse = std::bind_front(&Arguments::refuse, &arguments);
   const bool asserted = query.traits().asserted;
   const bool counts = query.count != Count::No;
-  const bool has_one_image = query.images.size() == 1 && !query.traits().perturbs;
-  refuse("shard", !has_one_image, "it splits the images of a data set, and this is one query");
+  refuse("expect", arguments.has("enumerate"), "it takes one answer; drop it or --enumerate");
   for (const char* option : {"output", "figure", "enumerate"}) {
     refuse(option, counts, "a count has no witness to show; drop this option or --count");
   }
@@ -108,6 +107,7 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   };
   if (arguments.has("enumerate")) return list_to_files(arguments, loaded, options, progress);
 
+  const Gates gates(arguments, query);
   const WitnessPaths paths = witness_paths(arguments);
   const std::filesystem::path result_path = arguments.path("result");
   const auto [proof_path, archive_path] = certificate_paths(arguments);
@@ -129,7 +129,7 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
     result_file->commit();
   }
   print_answer(arguments, loaded, answer);
-  return exit_code(answer.verdict);
+  return gates.judge(answer.verdict);
 }
 
 // A data set's limit is for each image, and whether a file is one shows only after loading. The
@@ -155,8 +155,7 @@ OptionGroup answer_options() {
            {"json", "", "print each answer as one line of JSON"},
            {"enumerate", "N", "list up to this many witnesses"},
            {"distance", "D", "the listed witnesses lie at least this far apart in the norm (1)"},
-           {"result", "FILE", "write VNN-COMP's result file"},
-           shard_option("images")}};
+           {"result", "FILE", "write VNN-COMP's result file"}}};
 }
 
 ExitCode run_solve(const Arguments& arguments) try {
@@ -164,17 +163,16 @@ ExitCode run_solve(const Arguments& arguments) try {
   const Description description = describe_query(arguments);
   std::optional<Control> control(loading_limit(arguments, description, limit));
   const QuerySet queries = load_queries(arguments.positional.at(0), description);
-  queries.refuse_several_radii();
+  const bool is_data_set = gives_rows(arguments, queries);
   control.emplace(limit, nullptr);
   catch_interrupts();
   const LoadedQuery first = queries.at(0);
-  const bool is_data_set = queries.size() > 1 || arguments.has("shard");
+
   refuse_clashes(arguments, first.query, is_data_set);
   const SolveOptions options = read_solve_options(arguments, first.query);
   if (is_data_set) {
     control.reset();
-    solve_data_set(arguments, queries, first, options);
-    return ExitCode::Success;
+    return solve_data_set(arguments, queries, options);
   }
   return solve_one(arguments, first, options);
 } catch (const Stopped&) {
@@ -192,7 +190,8 @@ ExitCode run_solve(const Arguments& arguments) try {
       "-", arguments.has("json")
                ? fmt::format(R"({{"verdict":"unknown","checked":false,"note":"{}"}}{})", note, '\n')
                : fmt::format("verdict:  unknown\nnote:     {}\n", note));
-  return ExitCode::Success;
+  const bool is_gated = arguments.has("expect") || arguments.has("min-certified");
+  return is_gated ? ExitCode::NotEstablished : ExitCode::Success;
 }
 
 }  // namespace bnn

@@ -7,7 +7,7 @@ namespace bnn {
 enum class ExitCode {
   Success = 0,  // from cnf2witness and bnnsolve: undecided
   Error = 1,
-  NotEstablished = 2,  // bnnproof check: no link fails, but the claim could not be decided afresh
+  NotEstablished = 2,  // a gate of bnnsolve does not hold, or bnnproof check cannot decide afresh
   Witness = 10,
   NoWitness = 20,
   Optimum = 30,

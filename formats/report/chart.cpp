@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "tools/bnnbench/html.hpp"
+#include "formats/report/html.hpp"
 
 namespace bnn {
 
@@ -85,7 +85,33 @@ std::string chart_grid(const ChartFrame& frame, const ChartAxes& axes) {
       chart_label(-(kPlotTop + kPlotBottom) / 2, 15, "middle", axes.y_title));
 }
 
+std::string chart_svg(const ChartAxes& axes, const std::string& drawing) {
+  return fmt::format(
+      "<svg class=\"chart\" viewBox=\"0 0 725 380\" role=\"img\" aria-label=\"{} over "
+      "{}\">\n{}</svg>\n",
+      html_text(axes.y_title), html_text(axes.x_title), drawing);
+}
+
 }  // namespace
+
+std::string html_bars(const std::vector<Bar>& bars, const ChartAxes& axes) {
+  double top = axes.least_top;
+  for (const Bar& bar : bars) top = std::max(top, bar.height);
+  const ChartFrame frame{{}, linear_scale(top)};
+  const double pitch = (kPlotRight - kPlotLeft) / static_cast<double>(bars.size());
+  std::string drawing = chart_grid(frame, axes);
+  double middle = kPlotLeft + pitch / 2;
+  for (const Bar& bar : bars) {
+    drawing +=
+        fmt::format(R"svg(<path d="M{:.1f} {}V{:.1f}" stroke="{}" stroke-width="{:.1f}"/>)svg",
+                    middle, kPlotBottom, frame.y(bar.height), kCurveColours[0], 0.8 * pitch);
+    drawing +=
+        chart_label(middle, frame.y(bar.height) - 4, "middle", fmt::format("{:g}", bar.height));
+    drawing += chart_label(middle, kPlotBottom + 18, "middle", bar.name);
+    middle += pitch;
+  }
+  return chart_svg(axes, drawing);
+}
 
 std::string html_chart(const std::vector<Curve>& curves, const ChartAxes& axes) {
   const ChartFrame frame = frame_for(curves, axes);
@@ -111,11 +137,7 @@ std::string html_chart(const std::vector<Curve>& curves, const ChartAxes& axes) 
         fmt::format("<li><svg width=\"28\" height=\"10\"><path d=\"M0 5H26\" {}/></svg> {}</li>\n",
                     stroke, html_text(curve.name));
   }
-  return fmt::format(
-      "<svg class=\"chart\" viewBox=\"0 0 725 380\" role=\"img\" aria-label=\"{} over "
-      "{}\">\n{}</svg>\n"
-      "<ul class=\"legend\">\n{}</ul>\n",
-      html_text(axes.y_title), html_text(axes.x_title), drawing, legend);
+  return chart_svg(axes, drawing) + "<ul class=\"legend\">\n" + legend + "</ul>\n";
 }
 
 }  // namespace bnn

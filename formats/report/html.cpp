@@ -1,9 +1,7 @@
-#include "tools/bnnbench/html.hpp"
+#include "formats/report/html.hpp"
 
 #include <fmt/core.h>
 #include <openssl/evp.h>
-
-#include "formats/stream/text.hpp"
 
 namespace bnn {
 
@@ -21,6 +19,9 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .25rem .7rem; text-align: right; border-bottom: 1px solid #8885; }
 th:first-child, td:first-child { text-align: left; }
 td:not(:first-child) { white-space: nowrap; }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1rem; }
+dt { opacity: .7; }
+dd { margin: 0; overflow-wrap: anywhere; }
 svg.chart { width: 100%; max-width: 45rem; }
 svg text { fill: currentColor; font-size: 13px; }
 .legend { list-style: none; padding: 0; margin: 0 0 1rem; display: flex; flex-wrap: wrap; gap: .2rem 1.5rem; }
@@ -40,17 +41,24 @@ std::string html_text(std::string_view text) {
   return escaped;
 }
 
-std::string html_table(const ScoreTable& table) {
-  std::string html = "<div class=\"table\"><table>\n<tr>";
-  for (const std::string& column : table.columns)
-    html += "<th>" + html_text(trim(column)) + "</th>";
-  for (const Row& row : table.rows) {
-    html += "</tr>\n<tr>";
-    for (const std::string& column : table.columns) {
-      html += "<td>" + html_text(cell(row, column)) + "</td>";
-    }
+std::string html_table(const TextTable& table) {
+  std::string html;
+  for (const std::vector<std::string>& row : table) {
+    const char* tag = html.empty() ? "th" : "td";
+    html += "<tr>";
+    for (const std::string& cell : row) html += fmt::format("<{0}>{1}</{0}>", tag, html_text(cell));
+    html += "</tr>\n";
   }
-  return html + "</tr>\n</table></div>\n";
+  return "<div class=\"table\"><table>\n" + html + "</table></div>\n";
+}
+
+std::string html_section(std::string_view title, std::string_view caption,
+                         std::string_view content) {
+  return fmt::format("<h2>{}</h2>\n<p>{}</p>\n{}", html_text(title), html_text(caption), content);
+}
+
+std::string html_warning(std::string_view text) {
+  return "<p class=\"warning\">" + html_text(text) + "</p>\n";
 }
 
 std::string html_figure(std::string_view png, std::string_view caption) {
@@ -62,6 +70,12 @@ std::string html_figure(std::string_view png, std::string_view caption) {
       "<figure><img alt=\"A witness\" src=\"data:image/png;base64,{}\">"
       "<figcaption>{}</figcaption></figure>\n",
       base64, html_text(caption));
+}
+
+std::string html_witnesses(std::string_view figures, std::size_t shown, std::size_t count) {
+  return html_section("Witnesses",
+                      fmt::format("{} of {}, each replayed on the network.", shown, count),
+                      fmt::format("<div class=\"figures\">\n{}</div>\n", figures));
 }
 
 std::string html_page(std::string_view title, std::string_view body) {
