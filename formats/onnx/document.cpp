@@ -54,6 +54,7 @@ std::string_view external_bytes(const onnx::TensorProto& tensor, std::size_t siz
 
 OnnxTensor decode_tensor(const onnx::TensorProto& tensor,
                          const SideFileReader& read_side_file) try {
+  if (tensor.data_type() == onnx::TensorProto::STRING) return {{0}, {}, OnnxType::String};
   const Shape shape{tensor.dims().begin(), tensor.dims().end()};
   const OnnxElement& type = element_type(static_cast<OnnxType>(tensor.data_type()));
   const std::size_t count = element_count(shape);
@@ -87,16 +88,69 @@ OnnxAttribute decode_attribute(const onnx::AttributeProto& attribute,
 
 std::string standard_domain(const std::string& domain) { return domain == "ai.onnx" ? "" : domain; }
 
+// Fields that later versions of ONNX added, which the protobuf classes may not know.
+constexpr int kNodeOverload = 8, kFunctionDefaults = 11, kFunctionOverload = 13;
+
+std::vector<std::string> newer_field(const google::protobuf::Message& message, int number) {
+  google::protobuf::UnknownFieldSet fields;
+  fields.ParseFromString(message.SerializeAsString());
+  std::vector<std::string> entries;
+  for (int i = 0; i < fields.field_count(); ++i) {
+    const auto& field = fields.field(i);
+    if (field.number() == number && field.type() == field.TYPE_LENGTH_DELIMITED) {
+      entries.push_back(field.length_delimited());
+    }
+  }
+  return entries;
+}
+
+std::string overload_of(const google::protobuf::Message& message, int number) {
+  const std::vector<std::string> entries = newer_field(message, number);
+  return entries.empty() ? "" : entries.back();
+}
+
 OnnxNode decode_node(const onnx::NodeProto& node, const SideFileReader& read_side_file) {
   OnnxNode result{.name = node.name(),
                   .kind = node.op_type(),
                   .domain = standard_domain(node.domain()),
                   .inputs = {node.input().begin(), node.input().end()},
                   .outputs = {node.output().begin(), node.output().end()}};
+  if (!result.domain.empty()) result.overload = overload_of(node, kNodeOverload);
   for (const auto& attribute : node.attribute()) {
-    result.attributes[attribute.name()] = decode_attribute(attribute, read_side_file);
+    if (attribute.ref_attr_name().empty()) {
+      result.attributes[attribute.name()] = decode_attribute(attribute, read_side_file);
+    } else {
+      result.references[attribute.name()] = attribute.ref_attr_name();
+    }
   }
   return result;
+}
+
+// What a model and a function have in common.
+template <typename Opsets, typename Nodes>
+OnnxDocument decode_body(const Opsets& opsets, const Nodes& nodes,
+                         const SideFileReader& read_side_file) {
+  OnnxDocument body;
+  for (const auto& opset : opsets) body.opsets[standard_domain(opset.domain())] = opset.version();
+  for (const auto& node : nodes) body.nodes.push_back(decode_node(node, read_side_file));
+  return body;
+}
+
+OnnxFunction decode_function(const onnx::FunctionProto& proto,
+                             const SideFileReader& read_side_file) {
+  OnnxFunction function{{.kind = proto.name(),
+                         .domain = standard_domain(proto.domain()),
+                         .overload = overload_of(proto, kFunctionOverload)},
+                        decode_body(proto.opset_import(), proto.node(), read_side_file)};
+  for (const std::string& name : proto.input()) function.body.inputs.push_back({name});
+  for (const std::string& name : proto.output()) function.body.outputs.push_back({name});
+  for (const std::string& bytes : newer_field(proto, kFunctionDefaults)) {
+    onnx::AttributeProto attribute;
+    if (!attribute.ParseFromString(bytes))
+      fail("the function '{}' is damaged", printable_name(proto.name()));
+    function.call.attributes[attribute.name()] = decode_attribute(attribute, read_side_file);
+  }
+  return function;
 }
 
 OnnxPort decode_port(const onnx::ValueInfoProto& port) {
@@ -150,6 +204,11 @@ void encode_node(const OnnxNode& node, onnx::NodeProto& proto) {
     entry.set_name(name);
     encode_attribute(attribute, entry);
   }
+  for (const auto& [name, reference] : node.references) {
+    onnx::AttributeProto& entry = *proto.add_attribute();
+    entry.set_name(name);
+    entry.set_ref_attr_name(reference);
+  }
 }
 
 void encode_port(const OnnxPort& port, onnx::ValueInfoProto& proto) {
@@ -174,10 +233,7 @@ OnnxDocument decode_onnx(std::string_view bytes, const SideFileReader& read_side
   }
   onnx::GraphProto& graph = *model.mutable_graph();
   if (graph.sparse_initializer_size() > 0) fail("sparse initializers are not supported");
-  OnnxDocument document;
-  for (const auto& opset : model.opset_import()) {
-    document.opsets[standard_domain(opset.domain())] = opset.version();
-  }
+  OnnxDocument document = decode_body(model.opset_import(), graph.node(), read_side_file);
   for (const auto& port : graph.input()) document.inputs.push_back(decode_port(port));
   for (const auto& port : graph.output()) document.outputs.push_back(decode_port(port));
   for (auto& tensor : *graph.mutable_initializer()) {
@@ -187,7 +243,9 @@ OnnxDocument decode_onnx(std::string_view bytes, const SideFileReader& read_side
     }
     tensor = onnx::TensorProto();  // the next tensor can reuse its memory
   }
-  for (const auto& node : graph.node()) document.nodes.push_back(decode_node(node, read_side_file));
+  for (const auto& function : model.functions()) {
+    document.functions.push_back(decode_function(function, read_side_file));
+  }
   return document;
 }
 
@@ -210,6 +268,14 @@ std::string encode_onnx(const OnnxDocument& document) {
     encode_tensor(tensor, proto);
   }
   for (const OnnxNode& node : document.nodes) encode_node(node, *graph.add_node());
+  for (const auto& [call, body] : document.functions) {
+    onnx::FunctionProto& function = *model.add_functions();
+    function.set_name(call.kind);
+    function.set_domain(call.domain);
+    for (const OnnxPort& port : body.inputs) function.add_input(port.name);
+    for (const OnnxPort& port : body.outputs) function.add_output(port.name);
+    for (const OnnxNode& node : body.nodes) encode_node(node, *function.add_node());
+  }
   return model.SerializeAsString();
 }
 

@@ -23,6 +23,7 @@ enum class OnnxType : int {
   Int16 = 5,
   Int32 = 6,
   Int64 = 7,
+  String = 8,  // such a tensor is kept without its elements
   Bool = 9,
   Float16 = 10,
   Double = 11,
@@ -49,6 +50,9 @@ struct OnnxNode {
   std::string name, kind, domain;
   std::vector<std::string> inputs, outputs;  // an empty name leaves one out
   OnnxAttributes attributes;
+  std::int64_t opset = 0;                         // 0 for the document's
+  std::string overload;                           // tells local functions of one name apart
+  std::map<std::string, std::string> references;  // attributes that a function's caller gives
 };
 
 inline constexpr std::int64_t kSymbolicSize = -1;
@@ -66,11 +70,19 @@ struct OnnxSignature {
   int chosen = 0;
 };
 
+struct OnnxFunction;
+
 struct OnnxDocument {
   std::map<std::string, std::int64_t> opsets;  // by domain
   std::vector<OnnxPort> inputs, outputs;
   std::map<std::string, OnnxTensor> initializers;
   std::vector<OnnxNode> nodes;
+  std::vector<OnnxFunction> functions;
+};
+
+struct OnnxFunction {
+  OnnxNode call;  // the domain, kind and overload that name it, and its attributes' defaults
+  OnnxDocument body;
 };
 
 // Gives the content of an external data file, by the location that the model states.

@@ -191,6 +191,17 @@ void where(Call& call) {
             call.symbol(1).type);
 }
 
+// Old exporters state the exponent in float64. One as short as 0.5 or 2 has lost nothing.
+void power_operator(Call& call) {
+  const Symbol& exponent = call.symbol(1);
+  const bool is_short = exponent.type == OnnxType::Double &&
+                        call.symbol(0).type == OnnxType::Float &&
+                        call.builder.is_constant(exponent.value) &&
+                        spread_of(call.builder.values(exponent.value)).width() < 256;
+  if (!is_short) return binary<Op::Pow>(call);
+  call.give(call.builder.map(Op::Pow, {call.input(0), exponent.value}));
+}
+
 void softsign(Call& call) {
   const TensorView size = call.builder.map(Op::Add, call.builder.map(Op::Abs, {call.input(0)}), 1);
   call.give(call.builder.map(Op::Div, {call.input(0), size}));
@@ -232,7 +243,7 @@ OperatorTable elementwise_operators() {
       {"Not", [](Call& call) { call.give(logical_not(call.builder, call.input(0))); }},
       {"Or", variadic<Op::Max>},
       {"PRelu", [](Call& call) { leaky(call, call.constant_input(1)); }},
-      {"Pow", binary<Op::Pow>},
+      {"Pow", power_operator},
       {"QuantizeLinear", quantize_linear},
       {"Reciprocal",
        [](Call& call) {

@@ -12,10 +12,39 @@ std::int64_t within_reach(std::int64_t value) { return std::clamp(value, -kFarth
 
 }  // namespace
 
+Origin origin_of(const OnnxNode& node) {
+  const bool unnamed = node.name.empty() && !node.outputs.empty();
+  return {printable_name(unnamed ? node.outputs[0] : node.name), printable_name(node.kind)};
+}
+
+Expansion find_expansion(const OnnxNode& node) {
+  static const OperatorTable qonnx = qonnx_operators(), channels_last = channels_last_operators(),
+                             hardware = hardware_operators();
+  static const OperatorTable standard = [] {
+    OperatorTable all = elementwise_operators();
+    for (auto table : {shape_operators, layout_operators, sum_operators, head_operators}) {
+      all.merge(table());
+    }
+    return all;
+  }();
+  const std::string& domain = node.domain;
+  std::string_view kind = node.kind;
+  if (domain.empty() && standard.contains(kind)) return standard.at(kind);
+  const bool is_qonnx = domain == "qonnx.custom_op.general" || domain == "finn.custom_op.general" ||
+                        domain == "onnx.brevitas" || domain == "finn" || domain.empty();
+  if (is_qonnx && qonnx.contains(kind)) return qonnx.at(kind);
+  if (domain.ends_with(".custom_op.channels_last") && channels_last.contains(kind))
+    return channels_last.at(kind);
+  if (domain != "finn" && !domain.starts_with("finn.custom_op.fpgadataflow")) return nullptr;
+  for (const std::string_view ending : {"_Batch", "_hls", "_rtl"}) {
+    if (kind.ends_with(ending)) kind.remove_suffix(ending.size());
+  }
+  return hardware.contains(kind) ? hardware.at(kind) : nullptr;
+}
+
 Symbol parameter_symbol(ProgramBuilder& builder, OnnxTensor tensor) {
-  Symbol symbol{builder.parameter(std::move(tensor.shape), std::move(tensor.values),
-                                  element_type(tensor.type).is_integer()),
-                tensor.type};
+  if (tensor.type == OnnxType::String) return {.is_usable = false};
+  Symbol symbol{builder.parameter(std::move(tensor.shape), std::move(tensor.values)), tensor.type};
   if (!tensor.wide.empty()) symbol.wide = std::make_shared<const Integers>(std::move(tensor.wide));
   return symbol;
 }
@@ -23,7 +52,8 @@ Symbol parameter_symbol(ProgramBuilder& builder, OnnxTensor tensor) {
 const Symbol& Call::symbol(int index) const {
   if (!has_input(index)) fail("its input {} is missing", index + 1);
   if (!inputs[index]->is_usable) {
-    fail("it reads '{}', an output that is not supported", printable_name(node.inputs[index]));
+    fail("it reads '{}', which is text or an output that is not supported",
+         printable_name(node.inputs[index]));
   }
   return *inputs[index];
 }
@@ -84,6 +114,28 @@ Integers Call::integers(const std::string& name, const Integers& otherwise) cons
   Integers values = has(name) ? attribute<Integers>(name) : otherwise;
   for (std::int64_t& value : values) value = within_reach(value);
   return values;
+}
+
+Integers Call::repeated(const std::string& name, std::size_t count, std::int64_t otherwise) const {
+  const bool is_list = has(name) && std::holds_alternative<Integers>(node.attributes.at(name));
+  Integers values = is_list ? integers(name, {}) : Integers(count, integer(name, otherwise));
+  if (values.size() != count) fail("its attribute '{}' must hold {} numbers", name, count);
+  return values;
+}
+
+Symbol Call::standard(const std::string& kind, const std::vector<TensorView>& operands,
+                      OnnxAttributes attributes) const {
+  OnnxNode part{
+      .kind = kind, .inputs = node.inputs, .outputs = {""}, .attributes = std::move(attributes)};
+  part.inputs.resize(operands.size());
+  std::vector<Symbol> symbols(operands.size());
+  Call call{builder, part, opset};
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    symbols[i].value = operands[i];
+    call.inputs.push_back(&symbols[i]);
+  }
+  find_expansion(part)(call);
+  return call.outputs[0];
 }
 
 std::optional<Integers> Call::list(const std::string& name, int index) const {

@@ -17,6 +17,7 @@ struct Symbol {
   bool picks_from_softmax = false;
   bool is_usable = true;  // not so the outputs that we leave out, such as MaxPool's indices
   std::shared_ptr<const Integers> wide;  // as in OnnxTensor; operators that move elements drop it
+  bool holds_windows = false;            // it comes from Im2Col or FINN's window generator
 };
 
 Symbol parameter_symbol(ProgramBuilder& builder, OnnxTensor tensor);
@@ -47,6 +48,8 @@ struct Call {
   float number(const std::string& name, float otherwise) const;
   std::string text(const std::string& name, const std::string& otherwise) const;
   Integers integers(const std::string& name, const Integers& otherwise) const;
+  // A list of so many, which old files state as one number for all.
+  Integers repeated(const std::string& name, std::size_t count, std::int64_t otherwise) const;
   // A list that old opsets have as an attribute and new ones as an input.
   std::optional<Integers> list(const std::string& name, int index) const;
 
@@ -55,6 +58,10 @@ struct Call {
   void give(TensorView value, OnnxType type) { outputs.push_back({std::move(value), type}); }
   // The same for arithmetic, which on integers must not overflow.
   void give_number(TensorView value, OnnxType type);
+
+  // The first output of a standard operator, as part of this one.
+  Symbol standard(const std::string& kind, const std::vector<TensorView>& operands,
+                  OnnxAttributes attributes = {}) const;
 };
 
 // Deals with a node that reads integers past 2^24. True if it gave the output, in exact arithmetic;
@@ -76,6 +83,12 @@ OperatorTable shape_operators();
 OperatorTable sum_operators();
 OperatorTable head_operators();
 OperatorTable qonnx_operators();
+OperatorTable channels_last_operators();
+OperatorTable hardware_operators();  // without the endings _Batch, _hls and _rtl
+
+// Null if the operator is not supported.
+Expansion find_expansion(const OnnxNode& node);
+Origin origin_of(const OnnxNode& node);
 
 // The product of a computed tensor and a constant matrix, on either side.
 TensorView matrix_product(ProgramBuilder& builder, const TensorView& left, const TensorView& right);

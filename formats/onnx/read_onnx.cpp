@@ -1,5 +1,6 @@
 #include "formats/onnx/read_onnx.hpp"
 
+#include "formats/onnx/inline_calls.hpp"
 #include "formats/onnx/translate.hpp"
 #include "formats/stream/digest.hpp"
 #include "formats/stream/input.hpp"
@@ -40,16 +41,17 @@ OnnxModel onnx_of_bytes(std::string_view bytes, const fs::path& path, const std:
   std::uint64_t room = kLargestModelBytes - bytes.size();
   const auto read_side_file = [&](const std::string& stated) -> std::string_view {
     const fs::path location = fs::path(stated).lexically_normal();
-    const auto [entry, is_new] = side_files.try_emplace(location);
-    if (is_new) {
-      entry->second = read_file(find_side_file(path, location), room);
+    auto entry = side_files.find(location);
+    if (entry == side_files.end()) {
+      entry = side_files.emplace(location, read_file(find_side_file(path, location), room)).first;
       room -= entry->second.size();
       model.source.side_files.push_back({location, sha256(entry->second)});
     }
     return entry->second;
   };
   try {
-    auto [graph, signature] = translate(decode_onnx(bytes, read_side_file), output);
+    auto [graph, signature] =
+        translate(inline_calls(decode_onnx(bytes, read_side_file), read_side_file), output);
     if (!output.empty() && signature.chosen > 0) {
       model.source.output = signature.outputs[signature.chosen].name;
     }
@@ -71,7 +73,7 @@ Graph parse_onnx(std::string_view bytes) {
   const auto refuse_side_file = [](const std::string& location) -> std::string_view {
     fail("its side file '{}' is not available", printable_name(location));
   };
-  return translate(decode_onnx(bytes, refuse_side_file)).graph;
+  return translate(inline_calls(decode_onnx(bytes, refuse_side_file), refuse_side_file)).graph;
 }
 
 }  // namespace bnn

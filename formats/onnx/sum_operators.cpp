@@ -135,13 +135,14 @@ struct Pooling {
   TensorView data;
   Patches patches;
   Shape shape;
+  std::vector<Window> windows;
 };
 
 Pooling window_pooling(Call& call) {
   const TensorView& data = call.input(0);
   const auto windows = read_windows(call, call.integers("kernel_shape", {}));
   return {data, window_patches(call.builder, data.shape, windows, data.shape[1]),
-          windowed_shape(data.shape[0], data.shape[1], windows)};
+          windowed_shape(data.shape[0], data.shape[1], windows), windows};
 }
 
 Pooling axis_pooling(Call& call, const std::vector<bool>& reduced, bool keep) {
@@ -186,18 +187,38 @@ TensorView total(ProgramBuilder& builder, const Pooling& pool) {
                      {.patches = pool.patches}, pool.shape);
 }
 
+// The cells of a window that lie in the input or its pads. Under ceil_mode the last can reach on.
+std::int64_t padded_cells(const Call& call, const Pooling& pool, std::int64_t patch) {
+  if (call.integer("ceil_mode", 0) == 0 || call.text("auto_pad", "").starts_with("SAME"))
+    return pool.patches.fan_in;
+  const std::size_t rank = pool.windows.size();
+  const Integers none(2 * rank, 0);
+  const Integers pads = call.text("auto_pad", "") == "VALID" ? none : call.integers("pads", none);
+  std::int64_t cells = 1;
+  for (std::size_t axis = rank; axis-- > 0; patch /= pool.windows[axis].count) {
+    const Window& window = pool.windows[axis];
+    const std::int64_t start = patch % window.count * window.stride - window.padding;
+    const std::int64_t room = pool.data.shape[axis + 2] + pads[rank + axis] - start;
+    cells *= std::min(window.size, (room + window.dilation - 1) / window.dilation);
+  }
+  if (cells != pool.patches.fan_in && call.opset < 19) {
+    fail(
+        "before opset 19, runtimes disagree on count_include_pad where ceil_mode takes a window "
+        "past the pads; export with a later opset");
+  }
+  return cells;
+}
+
 void give_mean(Call& call, const Pooling& pool) {
-  const bool counts_padding = call.integer("count_include_pad", 0) != 0;
+  const bool counts_padding = !pool.windows.empty() && call.integer("count_include_pad", 0) != 0;
   if (call.symbol(0).type != OnnxType::Float) fail("it is supported on float32 only");
   const TensorView sums = total(call.builder, pool);
-  std::vector<float> counts(pool.patches.count(), pool.patches.fan_in);
+  std::vector<float> counts(pool.patches.count());
   for (int patch = 0; patch < counts.size(); ++patch) {
     const auto cells = pool.patches.at(patch);
-    const int padding = std::count(cells.begin(), cells.end(), kNoCell);
-    if (counts_padding && padding > 0 && call.integer("ceil_mode", 0) != 0) {
-      fail("count_include_pad is not supported together with ceil_mode");
-    }
-    if (!counts_padding) counts[patch] -= padding;
+    counts[patch] = counts_padding
+                        ? padded_cells(call, pool, patch)
+                        : std::ssize(cells) - std::count(cells.begin(), cells.end(), kNoCell);
   }
   call.give(call.builder.map(Op::Div, {sums, call.builder.constant(pool.shape, counts)}));
 }

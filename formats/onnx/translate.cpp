@@ -13,34 +13,6 @@ namespace {
 using Symbols = std::unordered_map<std::string, Symbol>;
 using Producers = std::unordered_map<std::string, int>;
 
-Origin origin_of(const OnnxNode& node) {
-  const bool unnamed = node.name.empty() && !node.outputs.empty();
-  return {printable_name(unnamed ? node.outputs[0] : node.name), printable_name(node.kind)};
-}
-
-bool is_qonnx_domain(const std::string& domain) {
-  return domain == "qonnx.custom_op.general" || domain == "finn.custom_op.general" ||
-         domain == "onnx.brevitas" || domain == "finn" || domain.empty();
-}
-
-Expansion find_expansion(const OnnxNode& node) {
-  static const OperatorTable qonnx = qonnx_operators();
-  static const OperatorTable standard = [] {
-    OperatorTable all = elementwise_operators();
-    for (auto table : {shape_operators, layout_operators, sum_operators, head_operators}) {
-      all.merge(table());
-    }
-    return all;
-  }();
-  if (node.domain.empty() && standard.contains(node.kind)) return standard.at(node.kind);
-  if (is_qonnx_domain(node.domain) && qonnx.contains(node.kind)) return qonnx.at(node.kind);
-  if (node.attributes.contains("backend") && node.domain.starts_with("finn")) {
-    fail("FINN's hardware operators are not supported; use the model from before that conversion");
-  }
-  fail("this operator{} is not supported; docs/exporting.md lists those that are",
-       node.domain.empty() ? "" : " of the domain '" + printable_name(node.domain) + "'");
-}
-
 const OnnxPort& only_input(const OnnxDocument& document) {
   std::vector<const OnnxPort*> inputs;
   for (const OnnxPort& port : document.inputs) {
@@ -117,6 +89,12 @@ std::vector<int> needed_nodes(const OnnxDocument& document, const Producers& pro
 
 void expand_node(Call call, Symbols& symbols) try {
   const Expansion expansion = find_expansion(call.node);
+  if (expansion == nullptr) {
+    fail("this operator{} is not supported; docs/exporting.md lists those that are",
+         call.node.domain.empty() ? ""
+                                  : " of the domain '" + printable_name(call.node.domain) + "'");
+  }
+  if (call.node.opset != 0) call.opset = call.node.opset;
   for (const std::string& name : call.node.inputs) {
     call.inputs.push_back(name.empty() ? nullptr : &symbols.at(name));
   }
@@ -138,16 +116,15 @@ int find_output(const std::vector<OnnxPort>& outputs, const std::string& wanted)
   }
   const std::int64_t number = parse_integer(wanted.substr(wanted[0] == '#' ? 1 : 0)).value_or(-1);
   if (number >= 0 && number < std::ssize(outputs)) return static_cast<int>(number);
-  fail("the graph has no output '{}'; choose among {}, by name or by number from 0",
-       printable_name(wanted), join(names, ", "));
+  fail(
+      "the graph has no output '{}'; choose among {}, by name or by number from 0 (a file to write "
+      "goes after -o)",
+      printable_name(wanted), join(names, ", "));
 }
 
 }  // namespace
 
 Translation translate(OnnxDocument document, const std::string& wanted) {
-  if (document.nodes.size() > kMostOnnxNodes) {
-    fail("the graph has {} nodes; the limit is {}", document.nodes.size(), kMostOnnxNodes);
-  }
   // The opset follows the graph in the file, so a cut can take it and leave the rest whole.
   if (!document.opsets.contains("")) fail("the model names no ONNX opset; it may be cut short");
   const OnnxPort& input = only_input(document);

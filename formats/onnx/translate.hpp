@@ -5,8 +5,6 @@
 
 namespace bnn {
 
-inline constexpr int kMostOnnxNodes = 100'000;
-
 struct Translation {
   Graph graph;
   OnnxSignature signature;

@@ -147,6 +147,11 @@ Json candidate_json(const Query& query, const Witness& candidate) {
 void add_witness_members(const Query& query, const Replay& replay, Json& json) {
   json.update({{"cost", replay.cost}, {"classes", replay.classes}});
   if (query.traits().perturbs) json["fooled_images"] = replay.fooled_images;
+  if (const auto& difference = replay.difference) {
+    json["first_difference"] = {{"neuron", difference->neuron},
+                                {"nodes", difference->layers},
+                                {"levels", difference->levels}};
+  }
   if (!has_integer_change(query, replay)) return;
   const auto cost = [&](Norm norm) { return cost_between(norm, replay.before, replay.after); };
   json["norms"] = {{"l0", cost(Norm::Zero)},
@@ -225,6 +230,12 @@ std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
     text += "input:    the one in question follows; --json has its values as \"candidate\"\n";
   const Replay& replay = answer.replay;
   if (!replay.classes.empty()) text += fmt::format("classes:  {}\n", classes_text(query, replay));
+  if (replay.difference) {
+    const auto& [neuron, layers, levels] = *replay.difference;
+    text +=
+        fmt::format("differs:  first at neuron {}: level {} in '{}' (model), {} in '{}' (other)\n",
+                    neuron, levels[0], layers[0], levels[1], layers[1]);
+  }
   if (!has_integer_change(query, replay)) return text;
   return text + fmt::format("norms:    {}\n", norms_text(replay.before, replay.after)) +
          changes_text(query, replay);

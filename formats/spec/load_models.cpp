@@ -107,6 +107,9 @@ std::shared_ptr<const Model> ModelFile::lowered(const OnnxModel& onnx, InputDoma
     last_ = std::make_shared<Model>(lower_onnx(onnx, std::move(domain), knife_edges));
     last_from_ = {&onnx, knife_edges};
   }
+  if (const std::string misfit = hardware_misfit(*last_); !misfit.empty()) {
+    fail("{}: {}", onnx.source.file.path.string(), misfit);
+  }
   return last_;
 }
 
@@ -118,8 +121,10 @@ LoadedQuery load_models(ModelFile& model, const Description& description) {
     return loaded;
   }
   const auto add = [&](ModelFile& file, bool is_other) {
-    const OnnxModel& onnx = file.onnx();
-    if (is_other) check_comparable(model.onnx(), onnx);
+    const std::string output = description.output.value_or("");
+    const OnnxModel& onnx =
+        file.onnx(is_other ? description.other_output.value_or(output) : output);
+    if (is_other) check_comparable(model.onnx(output), onnx);
     const auto lowered =
         file.lowered(onnx, read_domain(description, onnx.graph, is_other), loaded.knife_edges);
     refuse_wrong_scale(*lowered, onnx.source.file.path.string(), description, is_other);

@@ -40,6 +40,7 @@ struct OptionText {
   void read(Interval& value) const {
     value = expect(ends(':'), "two rising integers, such as 0:255");
   }
+  void read(std::string& value) const { value = text; }
   void read(Source& value) const { value = {folder / text}; }
   void read(std::vector<Source>& values) const { read(values.emplace_back()); }
   void read(std::vector<double>& values) const {

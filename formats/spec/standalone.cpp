@@ -102,6 +102,15 @@ std::vector<Source> standalone_spec(const LoadedQuery& loaded,
   Description spec = loaded.query.traits().asserted ? describe_asserted(loaded, files)
                                                     : describe_named(loaded.query, files);
   if (loaded.query.other) spec.other = Source{other_model_path};
+  // A VNN-LIB query declares its outputs itself.
+  const auto number = [](const ModelSource& source) {
+    return fmt::format("#{}", source.signature.chosen);
+  };
+  if (!spec.vnnlib &&
+      (!loaded.model.output.empty() || (loaded.other && !loaded.other->output.empty()))) {
+    spec.output = number(loaded.model);
+    if (loaded.other) spec.other_output = number(*loaded.other);
+  }
   spec.knife_edge = loaded.knife_edges;
   add_file(files, "spec.toml", spec_text(spec));
   return files;

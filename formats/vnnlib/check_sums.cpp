@@ -36,7 +36,9 @@ void check_rounded_sums(const Vnnlib& file, const Query& query) {
   };
   for (const std::shared_ptr<const RoundedSum>& sum : file.rounded_sums) {
     const Operand &left = *sum->encoded.left, &right = *sum->encoded.right;
+    // A score that is a line has no table to go through.
     if (model_of(left)->graph.head == Head::Logits && model_of(right)->graph.head == Head::Logits &&
+        !values_of(left).empty() && !values_of(right).empty() &&
         !differs_from_difference(*sum, values_of(left), values_of(right))) {
       continue;
     }

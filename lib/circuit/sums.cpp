@@ -1,10 +1,9 @@
 #include "lib/circuit/sums.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cstdlib>
 
 #include "lib/base/control.hpp"
-#include "lib/base/error.hpp"
 
 namespace bnn {
 namespace {
@@ -28,20 +27,20 @@ RowMeasure measure_row(std::span<const std::int16_t> row, const std::vector<Numb
 
 }  // namespace
 
-Sums::Sums(std::vector<const Value*> values, std::shared_ptr<const Weights> weights)
-    : values_(std::move(values)),
+Sums::Sums(std::vector<Column> columns, std::shared_ptr<const Weights> weights)
+    : columns_(std::move(columns)),
       weights_(std::move(weights)),
-      bases_(values_.size()),
-      spans_(values_.size()) {
+      bases_(columns_.size()),
+      spans_(columns_.size()) {
   std::int64_t magnitude = 0;
   std::int64_t largest = 0;
-  for (std::size_t i = 0; i < values_.size(); ++i) {
-    if (values_[i] == nullptr) continue;
-    const std::int64_t span = values_[i]->range.high - values_[i]->base;
-    const std::int64_t size = std::max(std::abs(values_[i]->base), span);
-    invariant(size <= std::numeric_limits<std::int32_t>::max());
-    bases_[i] = static_cast<std::int32_t>(values_[i]->base);
-    spans_[i] = static_cast<std::int32_t>(span);
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const auto [value, scale] = columns_[i];
+    if (value == nullptr) continue;
+    bases_[i] = value->base * scale;
+    spans_[i] = (value->range.high - value->base) * scale;
+    const std::int64_t size =
+        std::min<std::int64_t>(std::max(std::abs(bases_[i]), spans_[i]), 1 << 15);
     magnitude += size;
     largest = std::max(largest, size);
   }
@@ -76,13 +75,13 @@ std::int64_t Sums::base(int row) {
 
 std::vector<BlockInput> Sums::block_inputs() const {
   std::size_t count = 0;
-  for (const Value* value : values_) count += value != nullptr ? value->terms.size() : 0;
+  for (const auto& [value, scale] : columns_) count += value != nullptr ? value->terms.size() : 0;
   std::vector<BlockInput> inputs;
   inputs.reserve(count);
-  for (std::int32_t column = 0; column < values_.size(); ++column) {
-    if (values_[column] == nullptr) continue;
-    for (const Term& term : values_[column]->terms)
-      inputs.push_back({term.lit, column, term.weight});
+  for (std::int32_t column = 0; column < columns_.size(); ++column) {
+    const auto [value, scale] = columns_[column];
+    if (value == nullptr) continue;
+    for (const Term& term : value->terms) inputs.push_back({term.lit, column, term.weight * scale});
   }
   return inputs;
 }

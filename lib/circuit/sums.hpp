@@ -22,8 +22,15 @@ struct Value {
 // Weighted sums of one list of values, which become a block once a gate needs them.
 class Sums {
  public:
-  // A null value adds nothing. Rows may be appended to the weights later.
-  Sums(std::vector<const Value*> values, std::shared_ptr<const Weights> weights);
+  // What a column of weights multiplies. A null value adds nothing.
+  struct Column {
+    const Value* value = nullptr;
+    std::int64_t scale = 1;
+    auto operator<=>(const Column&) const = default;
+  };
+
+  // Rows may be appended to the weights later.
+  Sums(std::vector<Column> columns, std::shared_ptr<const Weights> weights);
 
   Interval range(int row);
   // The row's sum when no term holds.
@@ -36,10 +43,9 @@ class Sums {
  private:
   void measure(int row);
 
-  std::vector<const Value*> values_;
+  std::vector<Column> columns_;
   std::shared_ptr<const Weights> weights_;
-  std::vector<std::int32_t> bases_;
-  std::vector<std::int32_t> spans_;
+  std::vector<std::int64_t> bases_, spans_;
   std::vector<std::int16_t> narrow_bases_, narrow_spans_;  // when 32-bit sums cannot overflow
   int measured_row_ = -1;
   std::int64_t measured_base_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
@@ -19,13 +20,31 @@ std::int16_t checked_weight(int weight) {
   return static_cast<std::int16_t>(weight);
 }
 
+// The first of the integers that passes, or the one after them. Those above it must pass too.
+template <typename Test>
+std::int64_t first_passing(Interval integers, Test passes) {
+  while (integers.low <= integers.high) {
+    const std::int64_t middle = std::midpoint(integers.low, integers.high);
+    passes(middle) ? integers.high = middle - 1 : integers.low = middle + 1;
+  }
+  return integers.low;
+}
+
+// With the rounding of Score::possible, so that what a gate is sure of, replay is too.
+double line_error(const Score& score) {
+  if (score.is_exact()) return 0;
+  return score.line->error +
+         0x1p-23 * hull(score.possible(0), score.possible(score.size() - 1)).magnitude();
+}
+
 bool have_equal_heads(const Network& first, const Network& second) {
   const Layer &one = first.head, &two = second.head;
   const auto same = [&](const Neuron& a, const Neuron& b) {
     return a.patch == b.patch && a.row == b.row &&
            first.scores[a.activation].spelling == second.scores[b.activation].spelling;
   };
-  return one.patches.size() == two.patches.size() && one.weights->values == two.weights->values &&
+  return one.patches.size() == two.patches.size() &&
+         one.weights->digits->values == two.weights->digits->values &&
          std::equal(one.neurons.begin(), one.neurons.end(), two.neurons.begin(), two.neurons.end(),
                     same);
 }
@@ -69,13 +88,16 @@ LogitGates::LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies)
     twins_ = unlike && unlike->empty();
   }
   // One column for each value that a logit reads, so that any two rows can be subtracted.
-  std::vector<const Value*> values;
-  std::unordered_map<const Value*, int> columns;
+  std::vector<Sums::Column> values;
+  std::map<Sums::Column, int> columns;
   for (const NetworkCopy* copy : copies_) {
-    for (const Unit unit : copy->network->head.patches) {
-      if (unit == kPadding) continue;
-      for (const Value* value : {&copy->units[unit], &copy->high(unit)}) {
-        if (columns.try_emplace(value, values.size()).second) values.push_back(value);
+    for (int place = 0; place < copy->network->head.weights->places(); ++place) {
+      for (const Unit unit : copy->network->head.patches) {
+        if (unit == kPadding) continue;
+        for (const Value* value : {&copy->units[unit], &copy->high(unit)}) {
+          const Sums::Column column{value, place_value(place)};
+          if (columns.try_emplace(column, values.size()).second) values.push_back(column);
+        }
       }
     }
   }
@@ -84,12 +106,15 @@ LogitGates::LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies)
     weights_->values.resize((weights_->rows + 1) * values.size());
     const auto row = weights_->values.end() - std::ssize(values);
     const std::span<const Unit> patch = copy.network->head.patch(neuron.patch);
-    const std::span<const std::int16_t> weights = copy.network->head.weights->row(neuron.row);
-    for (int i = 0; i < patch.size(); ++i) {
-      if (patch[i] == kPadding) continue;
-      std::int16_t& weight =
-          row[columns.at((weights[i] > 0) == high ? &copy.high(patch[i]) : &copy.units[patch[i]])];
-      weight = checked_weight(weight + weights[i]);
+    const WideRow weights = copy.network->head.weights->row(neuron.row);
+    for (int place = 0; place < weights.places(); ++place) {
+      const std::span<const std::int16_t> digits = weights.place(place);
+      for (int i = 0; i < patch.size(); ++i) {
+        if (patch[i] == kPadding || digits[i] == 0) continue;
+        const Value* value = (digits[i] > 0) == high ? &copy.high(patch[i]) : &copy.units[patch[i]];
+        std::int16_t& weight = row[columns.at({value, place_value(place)})];
+        weight = checked_weight(weight + digits[i]);
+      }
     }
     return weights_->rows++;
   };
@@ -194,7 +219,7 @@ std::vector<LogitGates::Factors> LogitGates::factors_for(const Logit& left, int 
 Lit LogitGates::meets(const Needs& needs, const Logit& left, int left_row, const Logit& right,
                       int right_row) {
   const auto sum_at = [](const Logit& logit, std::int64_t entry) {
-    return logit.score->lowest_sum + entry * logit.score->stride;
+    return logit.score->sum_at(entry);
   };
   std::optional<std::int64_t> least_true, most_false;
   Factors factors;
@@ -228,6 +253,73 @@ Lit LogitGates::meets(const Needs& needs, const Logit& left, int left_row, const
   return builder_.all({in_band, builder_.any({past_band, builder_.all(steps)})});
 }
 
+Lit LogitGates::surely_by_gap(const Logit& left, const Logit& right, OutputOrder order) {
+  const Score &one = *left.score, &two = *right.score;
+  const double error = line_error(one) + line_error(two);
+  const auto gap_at = [&](std::int64_t difference) {
+    return one.line->slope * static_cast<double>(difference) +
+           (one.line->offset - two.line->offset) - error;
+  };
+  const Interval differences{one.sum_at(left.entries.low) - two.sum_at(right.entries.high),
+                             one.sum_at(left.entries.high) - two.sum_at(right.entries.low)};
+  std::int64_t least = first_passing(
+      differences, [&](std::int64_t each) { return order.holds_at_gap(gap_at(each)); });
+  if (error == 0 && gap_at(least - 1) == 0 && order.must_hold({}, {})) --least;
+  if (!differences.contains(least) || least == differences.low)
+    return Lit::constant(least <= differences.low);
+  return difference_at_least(left.low_row, right.high_row, least);
+}
+
+// Each run of entries of the shorter score asks for a threshold on the other one. Against a table
+// or a constant the runs are single entries. Between two lines they lose a little.
+Lit LogitGates::surely_on_line(const Logit& left, const Logit& right, OutputOrder order) {
+  const auto &one = left.score->line, &two = right.score->line;
+  if (one && two && one->slope == two->slope && order.depends_on_gap())
+    return surely_by_gap(left, right, order);
+  const auto reaches = [&](const Logit& logit, int row, std::int64_t entry) {
+    if (entry <= logit.entries.low || entry > logit.entries.high)
+      return Lit::constant(entry <= logit.entries.low);
+    return difference_at_least(row, logits_.back().low_row, logit.score->sum_at(entry));
+  };
+  constexpr std::int64_t kMostRuns = 1024;
+  const bool runs_on_right = right.entries.size() <= left.entries.size();
+  const Interval all = runs_on_right ? right.entries : left.entries;
+  const std::int64_t length = (all.size() + kMostRuns - 1) / kMostRuns;
+  std::vector<Lit> steps;
+  for (std::int64_t first = all.low; first <= all.high; first += length) {
+    const std::int64_t last = std::min(first + length - 1, all.high);
+    const auto holds = [&](std::int64_t own, std::int64_t rival) {
+      return order.holds_down_from(left.score->possible(own), right.score->possible(rival));
+    };
+    // Either the right one stays below `stop`, or the left one reaches `need`.
+    const std::int64_t stop =
+        runs_on_right ? first : first_passing(right.entries, [&](std::int64_t rival) {
+          return !holds(first, rival);
+        });
+    const std::int64_t need =
+        runs_on_right
+            ? first_passing(left.entries, [&](std::int64_t own) { return holds(own, last); })
+            : last + 1;
+    const Lit stops = reaches(right, right.high_row, stop);
+    steps.push_back(builder_.any({~stops, reaches(left, left.low_row, need)}));
+  }
+  return builder_.all(steps);
+}
+
+Truth LogitGates::compare(const Logit& left, const Logit& right, OutputOrder order) {
+  if (left.score->line || right.score->line) {
+    const Lit must = surely_on_line(left, right, order);
+    return {must, ~surely_on_line(right, left, order.opposite())};
+  }
+  const Needs surely = needs_in_every_reading(left, right, order);
+  const Needs possibly = needs_in_some_reading(left, right, order);
+  Truth truth = Truth::of(meets(surely, left, left.low_row, right, right.high_row));
+  if (surely != possibly || left.low_row != left.high_row || right.low_row != right.high_row) {
+    truth.may = meets(possibly, left, left.high_row, right, right.low_row);
+  }
+  return truth;
+}
+
 Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_logit,
                         OutputOrder order) {
   const int zero = static_cast<int>(logits_.size()) - 1;
@@ -241,13 +333,7 @@ Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_
   const auto [entry, is_new] = known_.try_emplace({first, second, order});
   if (!is_new) return entry->second;
   throw_if_stopped();
-  const Logit &left = logits_[first], &right = logits_[second];
-  const Needs surely = needs_in_every_reading(left, right, order);
-  const Needs possibly = needs_in_some_reading(left, right, order);
-  Truth truth = Truth::of(meets(surely, left, left.low_row, right, right.high_row));
-  if (surely != possibly || left.low_row != left.high_row || right.low_row != right.high_row) {
-    truth.may = meets(possibly, left, left.high_row, right, right.low_row);
-  }
+  Truth truth = compare(logits_[first], logits_[second], order);
   if (truth.is_sharp()) return entry->second = truth;
 
   const Layer& head = copies_[0]->network->head;

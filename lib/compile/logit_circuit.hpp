@@ -30,7 +30,7 @@ class LogitGates {
   struct Logit {
     const Score* score = nullptr;
     int low_row = 0, high_row = 0;
-    Interval entries;  // of its table, as far as the sums reach
+    Interval entries;  // of its score, as far as the sums reach
   };
   // For each of the right logit's entries, the first entry of the left one from which on the order
   // holds.
@@ -39,6 +39,10 @@ class LogitGates {
   static Needs needs_in_every_reading(const Logit& left, const Logit& right, OutputOrder order);
   static Needs needs_in_some_reading(const Logit& left, const Logit& right, OutputOrder order);
   Lit meets(const Needs& needs, const Logit& left, int left_row, const Logit& right, int right_row);
+  // That the order holds in every reading, where a score is a line.
+  Lit surely_on_line(const Logit& left, const Logit& right, OutputOrder order);
+  Lit surely_by_gap(const Logit& left, const Logit& right, OutputOrder order);
+  Truth compare(const Logit& left, const Logit& right, OutputOrder order);
   // What the left and the right sum are multiplied by.
   using Factors = std::pair<int, int>;
   std::vector<Factors> factors_for(const Logit& left, int left_row, const Logit& right,

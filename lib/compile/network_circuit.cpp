@@ -84,12 +84,23 @@ class LayerGates {
     });
   }
 
-  std::vector<const Value*> patch_values(bool high, std::vector<const Value*> values = {}) const {
-    values.reserve(values.size() + layer_.fan_in);
-    for (const Unit cell : patch()) {
-      values.push_back(cell == kPadding ? nullptr : high ? &copy_.high(cell) : &copy_.units[cell]);
-    }
+  const Value* value_of(Unit cell, bool high) const {
+    return cell == kPadding ? nullptr : high ? &copy_.high(cell) : &copy_.units[cell];
+  }
+
+  std::vector<const Value*> patch_values(bool high) const {
+    std::vector<const Value*> values;
+    for (const Unit cell : patch()) values.push_back(value_of(cell, high));
     return values;
+  }
+
+  // The patch once for each digit of the weights, after the columns that are given.
+  std::vector<Sums::Column> patch_columns(bool high, std::vector<Sums::Column> columns = {}) const {
+    columns.reserve(columns.size() + layer_.weights->digits->columns);
+    for (int place = 0; place < layer_.weights->places(); ++place) {
+      for (const Unit cell : patch()) columns.push_back({value_of(cell, high), place_value(place)});
+    }
+    return columns;
   }
 
   void set_high(Value high) {
@@ -111,11 +122,11 @@ class LayerGates {
     if (neuron_ == 0 || neuron().patch != layer_.neurons[neuron_ - 1].patch) {
       high_sums_.reset();
       if (patch_in_doubt()) {
-        if (!split_weights_) split_weights_ = split_by_sign(*layer_.weights);
-        sums_.emplace(patch_values(true, patch_values(false)), split_weights_);
-        high_sums_.emplace(patch_values(false, patch_values(true)), split_weights_);
+        if (!split_weights_) split_weights_ = split_by_sign(*layer_.weights->digits);
+        sums_.emplace(patch_columns(true, patch_columns(false)), split_weights_);
+        high_sums_.emplace(patch_columns(false, patch_columns(true)), split_weights_);
       } else {
-        sums_.emplace(patch_values(false), layer_.weights);
+        sums_.emplace(patch_columns(false), layer_.weights->digits);
       }
     }
     const int row = neuron().row;
@@ -139,8 +150,10 @@ class LayerGates {
     Fingerprint print = activation().spelling;
     print.add(neuron_).add(step);
     for (int column = 0; column < layer_.fan_in; ++column) {
-      const int weight = layer_.weights ? layer_.weights->row(neuron().row)[column] : 1;
-      if (weight == 0 || patch()[column] == kPadding) continue;
+      const std::int64_t weight = layer_.weights ? layer_.weights->row(neuron().row)[column] : 1;
+      // A weight that was rounded to 0, or has cancelled, still has a say in the rounding.
+      const bool is_absent = weight == 0 && !layer_.has_real_weights && !layer_.sums_sums;
+      if (is_absent || patch()[column] == kPadding) continue;
       const Value& value = copy_.units[patch()[column]];
       print.add(column).add(weight).add(value.base);
       for (const Term& term : value.terms) print.add(term.lit.code()).add(term.weight);

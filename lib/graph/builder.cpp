@@ -7,6 +7,21 @@
 
 namespace bnn {
 
+namespace {
+
+Range bounds_of_sum(std::span<const float> weights, Range terms) {
+  if (!std::isfinite(terms.magnitude())) return kAllFloats;
+  double positive = 0, negative = 0;
+  for (const float weight : weights) {
+    positive += std::max(weight, 0.0F);
+    negative += std::min(weight, 0.0F);
+  }
+  return {static_cast<float>(positive * terms.low + negative * terms.high),
+          static_cast<float>(positive * terms.high + negative * terms.low)};
+}
+
+}  // namespace
+
 int element_count(const Shape& shape) {
   if (shape.size() > kLargestRank) {
     fail("a tensor has {} dimensions; the limit is {}", shape.size(), kLargestRank);
@@ -76,10 +91,9 @@ TensorView ProgramBuilder::add_tensor(Shape shape, Tensor tensor) {
   return {static_cast<TensorId>(program_.tensors.size() - 1), std::move(shape)};
 }
 
-TensorView ProgramBuilder::parameter(Shape shape, std::vector<float> values, bool is_integer) {
+TensorView ProgramBuilder::parameter(Shape shape, std::vector<float> values) {
   allowance_ += kElementsPerParameter * values.size();
-  return add_tensor(std::move(shape),
-                    {.is_constant = true, .is_quantized = is_integer, .values = std::move(values)});
+  return constant(std::move(shape), std::move(values));
 }
 
 TensorView ProgramBuilder::constant(Shape shape, std::vector<float> values) {
@@ -98,6 +112,29 @@ Range ProgramBuilder::bounds(const TensorView& value) const {
   return {*low, *high};
 }
 
+void ProgramBuilder::narrow(const TensorView& value, Range bounds) {
+  Range& known = computed_[value.tensor].bounds;
+  known = {std::clamp(known.low, bounds.low, bounds.high),
+           std::clamp(known.high, bounds.low, bounds.high)};
+}
+
+void ProgramBuilder::declare_input(const TensorView& value, const HardwareType& type) {
+  for (TensorId tensor = value.tensor; tensor != kInputTensor;) {
+    if (computed_[tensor].instruction < 0) return;
+    const Instruction& instruction = program_.instructions[computed_[tensor].instruction];
+    if (!std::holds_alternative<GatherInstruction>(instruction.action)) return;
+    for (const TensorRead& other : std::span(instruction.operands).subspan(1)) {
+      const Tensor& fill = program_.tensors[other.tensor];
+      if (!fill.is_constant || fill.size != 1 || !type.holds(fill.values[0])) return;
+    }
+    tensor = instruction.operands[0].tensor;
+  }
+  auto& types = program_.hardware_inputs;
+  if (std::ranges::find(types, type.name, &HardwareType::name) == types.end())
+    types.push_back(type);
+  narrow(value, type.values);
+}
+
 void ProgramBuilder::require_numbers(const TensorView& value, bool allow_infinite) const {
   if (!is_constant(value)) return;
   const float largest = spread_of(values(value)).largest;
@@ -109,13 +146,12 @@ void ProgramBuilder::require_numbers(const TensorView& value, bool allow_infinit
 
 TensorView ProgramBuilder::emit(Instruction instruction, Shape shape, Range bounds) {
   const int size = reserve(shape);
-  const auto* map = std::get_if<MapInstruction>(&instruction.action);
-  Tensor result{.is_constant = true, .is_quantized = map != nullptr && map->op >= Op::Floor};
+  Tensor result{.is_constant = true};
   std::vector<std::span<const float>> operands;
   for (const TensorRead& operand : instruction.operands) {
     const Tensor& tensor = program_.tensors[operand.tensor];
     result.is_constant &= tensor.is_constant;
-    result.is_quantized |= tensor.is_quantized;
+
     operands.emplace_back(tensor.values);
   }
   if (size == 0) return constant(std::move(shape), {});
@@ -214,15 +250,20 @@ TensorView ProgramBuilder::sum(const TensorView& input, const TensorView& weight
   if (is_constant(input)) reserve({element_count(shape), fan_in});
   sum.rows = weights.size() / fan_in;
   sum.weights = {0, kInfinity};
+  const bool is_padded = std::ranges::find(sum.patches.cells, kNoCell) != sum.patches.cells.end();
+  const Range terms = is_padded ? hull(bounds(input), {0, 0}) : bounds(input);
+  Range results{kInfinity, -kInfinity};
   for (std::size_t row = 0; row < sum.rows; ++row) {
-    const Spread spread = spread_of(values(weights).subspan(row * fan_in, fan_in));
+    const std::span<const float> own = values(weights).subspan(row * fan_in, fan_in);
+    const Spread spread = spread_of(own);
+    results = hull(results, bounds_of_sum(own, terms));
     if (!std::isfinite(spread.largest)) require_numbers(weights, false);
     sum.widest_row = std::max(sum.widest_row, spread.width());
     sum.weights = {std::max(sum.weights.largest, spread.largest),
                    std::min(sum.weights.grain, spread.grain)};
   }
   return emit({.operands = {{input.tensor}, {weights.tensor}}, .action = std::move(sum)},
-              std::move(shape), kAllFloats);
+              std::move(shape), results);
 }
 
 TensorView ProgramBuilder::maximum(const TensorView& input, Patches patches, Shape shape) {

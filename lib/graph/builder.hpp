@@ -41,7 +41,7 @@ class ProgramBuilder {
   int reserve(const Shape& shape);
 
   // A constant that the model's file holds.
-  TensorView parameter(Shape shape, std::vector<float> values, bool is_integer);
+  TensorView parameter(Shape shape, std::vector<float> values);
   TensorView constant(Shape shape, std::vector<float> values);
   TensorView scalar(float value) { return constant({}, {value}); }
 
@@ -60,6 +60,10 @@ class ProgramBuilder {
   std::span<const float> values(const TensorView& value) const;
   // Holds every element, whatever the input.
   Range bounds(const TensorView& value) const;
+  // Notes closer bounds than the operations show one by one.
+  void narrow(const TensorView& value, Range bounds);
+  // If the value only rearranges the input, the program is meant for inputs of this type alone.
+  void declare_input(const TensorView& value, const HardwareType& type);
 
   Graph finish(const TensorView& logits, Head head) &&;
 

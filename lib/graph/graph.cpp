@@ -64,13 +64,21 @@ Inference run(const Graph& graph, std::span<const float> input) {
 bool sums_raw_inputs(const Graph& graph) {
   const Program& program = *graph.program;
   std::vector<bool> raw(program.tensors.size());
+  std::vector<bool> summed(raw.size());
   raw[kInputTensor] = true;
   for (const Instruction& instruction : program.instructions) {
     const auto& operands = instruction.operands;
     const bool reads_raw =
         std::any_of(operands.begin(), operands.end(),
                     [&](const TensorRead& operand) { return raw[operand.tensor]; });
-    if (reads_raw && std::holds_alternative<SumInstruction>(instruction.action)) return true;
+    // An operation on an input and the result of a sum is a shortcut, which is a sum too.
+    const bool is_sum = std::holds_alternative<SumInstruction>(instruction.action) ||
+                        std::ranges::any_of(operands, [&](const TensorRead& operand) {
+                          return summed[operand.tensor];
+                        });
+    if (reads_raw && is_sum && !std::holds_alternative<GatherInstruction>(instruction.action))
+      return true;
+    summed[instruction.output] = is_sum;
     const auto* map = std::get_if<MapInstruction>(&instruction.action);
     const bool steps = map != nullptr && (is_step(map->op) || map->is_straight_through);
     raw[instruction.output] = reads_raw && !steps;

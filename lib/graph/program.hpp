@@ -23,7 +23,7 @@ inline constexpr std::int32_t kNoCell = -1;  // padding
 struct Tensor {
   int size = 0;
   bool is_constant = false;
-  bool is_quantized = false;  // computed from integers, as a quantizer's weights are
+
   std::vector<float> values;  // of a constant
 };
 
@@ -93,11 +93,24 @@ struct Instruction {
   std::variant<MapInstruction, GatherInstruction, SumInstruction, MaxInstruction> action;
 };
 
+// One of FINN's integer types.
+struct HardwareType {
+  std::string name;
+  Range values;
+  bool skips_zero = false;
+
+  bool holds(float value) const {
+    return values.contains(value) && value == std::trunc(value) && !(skips_zero && value == 0);
+  }
+};
+
 struct Program {
   std::vector<Tensor> tensors;
   std::vector<Instruction> instructions;  // each needed, and none with only constant operands
   TensorId logits = 0;
   std::optional<Range> integer_inputs;  // the values of the input's type, unless that is float
+  std::vector<HardwareType>
+      hardware_inputs;  // the types in which hardware operators read the input
 };
 
 // The `size` results of one instruction, given the values of its operands.

@@ -2,6 +2,8 @@
 // ends of its operands' ranges in float32 just as it does in the reals.
 #include "lib/graph/scalar.hpp"
 
+#include "lib/graph/exact_sum.hpp"
+
 namespace bnn {
 namespace {
 
@@ -41,6 +43,15 @@ Range choose(Range condition, Range if_true, Range if_false) {
 }
 
 }  // namespace
+
+bool is_exact(Op op, float a, float b, float result) {
+  if (op == Op::Mul) return double{a} * b == result;
+  if (op == Op::Div) return double{result} * b == a;
+  if (op != Op::Add && op != Op::Sub) return false;
+  ExactSum sum{a, 0};
+  sum.add(op == Op::Add ? b : -b);
+  return sum.high == result && sum.low == 0;
+}
 
 Range compute(Op op, Range a, Range b, Range c) {
   if (a.is_undefined()) return kUndefined;

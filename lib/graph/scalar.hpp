@@ -71,6 +71,9 @@ inline float compute(Op op, float a, float b, float c) {
   return 0;
 }
 
+// Whether the result of one of the four basic operations lost nothing to rounding.
+bool is_exact(Op op, float a, float b, float result);
+
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 // The floats from low to high. NaN ends stand for a result that may be no number.

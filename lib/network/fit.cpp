@@ -1,10 +1,10 @@
 #include "lib/network/fit.hpp"
 
-#include <bitset>
-#include <optional>
+#include <bit>
 
 #include "lib/base/error.hpp"
 #include "lib/graph/exact_sum.hpp"
+#include "lib/network/rounding.hpp"
 
 namespace bnn {
 namespace {
@@ -37,7 +37,7 @@ double worst_miss(const LevelScale& scale, std::span<const float> levels) {
 }
 
 // The usual row: one magnitude, and perhaps zeros.
-bool fit_signs(std::span<const float> row, float magnitude, std::int16_t* integers) {
+bool fit_signs(std::span<const float> row, float magnitude, std::span<std::int64_t> integers) {
   int others = 0;
   for (std::size_t i = 0; i < row.size(); ++i) {
     const int sign = int{row[i] == magnitude} - int{row[i] == -magnitude};
@@ -47,43 +47,22 @@ bool fit_signs(std::span<const float> row, float magnitude, std::int16_t* intege
   return others == 0;
 }
 
-[[noreturn]] void refuse_weights(std::span<const float> row) {
-  const auto first = std::find_if(row.begin(), row.end(), [](float weight) { return weight != 0; });
-  const auto second = std::find_if(first, row.end(), [&](float weight) {
-    return weight != 0 && std::fabs(weight) != std::fabs(*first);
-  });
-  fail(
-      "its weights ({:.4g}, {:.4g}, ...) are not one scale per neuron times small integers; the "
-      "layer is not binarized, or the export lost the Sign on its weights",
-      *first, *second);
+double power_of_two_within(double value) {
+  return value > 0 ? std::ldexp(1.0, std::ilogb(value)) : 0;
 }
 
-RowScale fit_row(std::span<const float> row, std::int16_t* integers) {
-  const auto first = std::find_if(row.begin(), row.end(), [](float weight) { return weight != 0; });
-  if (first == row.end()) return {};
-  if (fit_signs(row, std::fabs(*first), integers)) return {std::fabs(*first), 0, 1};
-  const std::optional<double> step = common_step(row, 0, kLargestWeightMultiple);
-  if (!step) refuse_weights(row);
-  const LevelScale scale{0, *step};
-  RowScale fit{*step, worst_miss(scale, row)};
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    integers[i] = scale.integer(row[i]);
-    fit.largest = std::max(fit.largest, std::abs(integers[i]));
-  }
-  return fit;
+double lowest_bit(double value) {
+  int exponent = 0;
+  const auto digits =
+      static_cast<std::uint64_t>(std::ldexp(std::frexp(std::fabs(value), &exponent), 53));
+  return std::ldexp(1.0, exponent - 53 + std::countr_zero(digits));
 }
 
-// Any short decimals, such as 0.3 and -0.7, are near multiples of something. Quantized weights
-// are many, and they fill their range.
-bool looks_quantized(const Weights& weights, int largest) {
-  std::bitset<kLargestWeightMultiple + 1> used;
-  std::int64_t nonzero = 0;
-  for (const int weight : weights.values) {
-    if (weight == 0) continue;
-    used.set(std::abs(weight));
-    ++nonzero;
-  }
-  return largest <= 3 || (nonzero >= 4 * largest && 2 * used.count() >= largest);
+// What float32 may lose in a sum of these products, at the least: see rounding.cpp.
+double float_tolerance(std::span<const double> weights, std::span<const double> sizes) {
+  double magnitude = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) magnitude += std::fabs(weights[i]) * sizes[i];
+  return kRoundoff * (static_cast<double>(weights.size()) / 4 + 3) * magnitude;
 }
 
 }  // namespace
@@ -115,25 +94,79 @@ LevelScale fit_levels(std::span<const float> levels) {
   return from_lowest;
 }
 
-FittedWeights fit_weights(std::span<const float> weights, int rows, bool is_quantized) {
-  const std::size_t columns = weights.size() / rows;
-  Weights integers{rows, static_cast<int>(columns), std::vector<std::int16_t>(weights.size())};
-  FittedWeights fitted;
-  int widest_inexact = -1;
-  for (int row = 0; row < rows; ++row) {
-    const RowScale fit =
-        fit_row(weights.subspan(row * columns, columns), &integers.values[row * columns]);
-    if (fit.miss > 0 && (widest_inexact < 0 || fit.largest > fitted.rows[widest_inexact].largest)) {
-      widest_inexact = row;
-    }
-    fitted.rows.push_back(fit);
+RowScale fit_row(std::span<const float> row, std::span<const double> sizes,
+                 std::span<std::int64_t> integers) {
+  constexpr int kMostQuantizedSteps = 255;
+  const auto first = std::find_if(row.begin(), row.end(), [](float weight) { return weight != 0; });
+  if (first == row.end()) {
+    std::ranges::fill(integers, 0);
+    return {};
   }
-  if (widest_inexact >= 0 && !is_quantized &&
-      !looks_quantized(integers, fitted.rows[widest_inexact].largest)) {
-    refuse_weights(weights.subspan(widest_inexact * columns, columns));
+  if (fit_signs(row, std::fabs(*first), integers)) return {std::fabs(*first), 0, 1};
+  const std::optional<double> step = common_step(row, 0, kMostQuantizedSteps);
+  LevelScale scale{0, step.value_or(0)};
+  if (!step) {
+    const std::vector<double> weights(row.begin(), row.end());
+    scale.quantum = fixed_point_scale({weights, sizes, float_tolerance(weights, sizes)});
   }
-  fitted.integers = std::make_shared<const Weights>(std::move(integers));
-  return fitted;
+  RowScale fit{.scale = scale.quantum, .is_real = !step};
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    integers[i] = scale.integer(row[i]);
+    fit.miss = std::max(fit.miss, scale.miss(row[i], integers[i]));
+    fit.largest = std::max(fit.largest, std::abs(integers[i]));
+  }
+  return fit;
+}
+
+std::optional<double> coarse_scale(const RealRow& row) {
+  // A layer with its shortcut has few magnitudes, in long runs. The weightiest is met exactly.
+  struct Run {
+    double magnitude = 0, size = 0;
+  };
+  std::vector<Run> runs;
+  double farthest = 0;
+  for (std::size_t i = 0; i < row.weights.size(); ++i) {
+    const double magnitude = std::fabs(row.weights[i]);
+    if (magnitude == 0) continue;
+    if (runs.empty() || runs.back().magnitude != magnitude) runs.push_back({magnitude});
+    runs.back().size += row.sizes[i];
+    farthest = std::max(farthest, magnitude);
+  }
+  if (runs.empty()) return std::nullopt;
+  const double pivot =
+      std::ranges::max(runs, {}, [](const Run& run) { return run.magnitude * run.size; }).magnitude;
+  const double most = runs.size() <= 4 ? 16 * kLargestWeight : kLargestWeight;
+  for (int count = 1; farthest * count <= pivot * most; ++count) {
+    const double scale = pivot / count;
+    double left = row.tolerance;
+    const auto is_near = [&](const Run& run) {
+      left -= std::fabs(std::fma(std::nearbyint(run.magnitude / scale), scale, -run.magnitude)) *
+              run.size;
+      return left >= 0;
+    };
+    if (std::ranges::all_of(runs, is_near)) return scale;
+  }
+  return std::nullopt;
+}
+
+double fixed_point_scale(const RealRow& row) {
+  double sizes = 0, largest = 0, grain = kInfinity;
+  for (std::size_t i = 0; i < row.weights.size(); ++i) {
+    if (row.weights[i] == 0) continue;
+    sizes += row.sizes[i];
+    largest = std::max(largest, std::fabs(row.weights[i]));
+    grain = std::min(grain, lowest_bit(row.weights[i]));
+  }
+  if (largest == 0) return kInfinity;
+  // Rounding misses by half the scale. A few more bits are worth it if they make it exact.
+  const double near_enough = power_of_two_within(std::min(2 * row.tolerance / sizes, largest));
+  const bool is_exact =
+      grain >= near_enough || (16 * grain >= near_enough && largest < 0x1p20 * grain);
+  return std::max(is_exact ? grain : near_enough, finest_scale(largest));
+}
+
+double finest_scale(double weight) {
+  return 4 * power_of_two_within(weight) / static_cast<double>(place_value(3));
 }
 
 }  // namespace bnn

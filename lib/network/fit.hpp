@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,21 +24,29 @@ struct LevelScale {
 // `levels` is ascending. Evenly spaced ones get small integers, and any others fine ones.
 LevelScale fit_levels(std::span<const float> levels);
 
-inline constexpr int kLargestWeightMultiple = 255;
-
 struct RowScale {
   double scale = 1;
-  double miss = 0;  // of any one weight
-  int largest = 0;  // integer, in magnitude
+  double miss = 0;           // of any one weight
+  std::int64_t largest = 0;  // integer, in magnitude
+  bool is_real = false;      // the integers are a fixed-point form
 };
 
-struct FittedWeights {
-  std::shared_ptr<const Weights> integers;
-  std::vector<RowScale> rows;
+// Small integers where the weights are multiples of one scale, and otherwise a fixed-point form
+// that misses no more than float32 can in their sum. `sizes` bounds what each weight multiplies.
+RowScale fit_row(std::span<const float> row, std::span<const double> sizes,
+                 std::span<std::int64_t> integers);
+
+// Real weights, the sizes of what they multiply, and how far a fit may move their sum.
+struct RealRow {
+  std::span<const double> weights, sizes;
+  double tolerance = 0;
 };
 
-// Refuses weights that are not a scale for each row times small integers. `is_quantized` says that
-// the graph itself computed them from integers.
-FittedWeights fit_weights(std::span<const float> weights, int rows, bool is_quantized);
+// The largest scale that is near enough, if one gives fairly small weights.
+std::optional<double> coarse_scale(const RealRow& row);
+// A power of two that is near enough; infinite if all weights are 0.
+double fixed_point_scale(const RealRow& row);
+// Under any finer scale, this weight would take more than three digits.
+double finest_scale(double weight);
 
 }  // namespace bnn

@@ -19,7 +19,7 @@ Trend times(Trend trend, Range factor) {
 
 Functions::Functions() {
   terms_.number({kVariableCode});
-  facts_.push_back({.bounds = kAllFloats, .trend = {.rises = true}, .slope = 1});
+  facts_.push_back({.bounds = kAllFloats, .trend = {.rises = true}, .is_affine = true, .slope = 1});
   constant(0);
 }
 
@@ -38,9 +38,39 @@ FunctionId Functions::apply(Op op, const Operands& operands) {
     if (std::isnan(result)) fail("it gives NaN");
     return constant(result);
   }
-  const FunctionId id = terms_.number({static_cast<std::int32_t>(op), operands});
-  if (id == facts_.size()) facts_.push_back(derive_facts(id));
-  return id;
+  const Relabelling relabelling = relabel(op, operands);
+  const auto spelt_out = [&] {
+    const FunctionId id = terms_.number({static_cast<std::int32_t>(op), operands});
+    if (id < facts_.size()) return id;
+    facts_.push_back(derive_facts(id));
+    facts_[id].relabelling = relabelling;
+    if (relabelling.step == kVariable && op >= Op::Sign && op <= Op::Equal) {
+      facts_[id].relabelling = {id, {op == Op::Sign ? -1.0F : 0.0F, 0, 1}};
+      first_spellings_.number(facts_[id].relabelling, [&] { return id; });
+    }
+    return id;
+  };
+  // Layers often take the sign of signs. That is the same neuron, with the same knife edge.
+  return relabelling.step == kVariable ? spelt_out() : first_spellings_.get(relabelling, spelt_out);
+}
+
+Functions::Relabelling Functions::relabel(Op op, const Operands& operands) const {
+  Relabelling result;
+  for (const FunctionId operand : operands) {
+    if (is_constant(operand)) continue;
+    const FunctionId step = facts_[operand].relabelling.step;
+    if (step == kVariable || (result.step != kVariable && result.step != step)) return {};
+    result.step = step;
+  }
+  for (int i = 0; i < result.values.size(); ++i) {
+    const auto at = [&](FunctionId id) {
+      return is_constant(id) ? value(id) : facts_[id].relabelling.values[i];
+    };
+    const float a = at(operands[0]), b = at(operands[1]);
+    result.values[i] = compute(op, a, b, at(operands[2])) + 0.0F;
+    if (is_rounded(op) && (op == Op::Div || !is_exact(op, a, b, result.values[i]))) return {};
+  }
+  return result;
 }
 
 Functions::Facts Functions::derive_facts(FunctionId id) const {
@@ -56,6 +86,9 @@ Functions::Facts Functions::derive_facts(FunctionId id) const {
   }
   if (const StraightThrough through = straight_through(id)) facts.trend = trend(through.step);
   if (facts.bounds.is_point()) facts.trend = {};
+  facts.is_affine = op(id) == Op::Div ? is_affine(a) && is_constant(b) && value(b) != 0
+                                      : op(id) < Op::Div && ((is_affine(a) && is_constant(b)) ||
+                                                             (is_constant(a) && is_affine(b)));
   facts.spelling.add(terms_[id].code).add(spelling(a)).add(spelling(b)).add(spelling(c));
   derive_folding(id, facts);
   return facts;

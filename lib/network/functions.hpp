@@ -40,6 +40,8 @@ class Functions {
   Op op(FunctionId id) const { return static_cast<Op>(terms_[id].code); }
   const Operands& operands(FunctionId id) const { return terms_[id].operands; }
   bool has_step(FunctionId id) const { return facts_[id].has_step; }
+  // Whether it only adds constants and multiplies by them.
+  bool is_affine(FunctionId id) const { return facts_[id].is_affine; }
   // Whether it is bounded whatever the variable.
   bool saturates(FunctionId id) const { return std::isfinite(facts_[id].bounds.magnitude()); }
 
@@ -76,22 +78,31 @@ class Functions {
     std::int32_t code = 0;  // an Op, or one of the two above
     Operands operands{};    // of a constant, its bits
   };
+  // A function that only relabels one comparison or Sign, exactly: its values at -1, 0 and 1.
+  struct Relabelling {
+    FunctionId step = kVariable;  // that is, none
+    std::array<float, 3> values{};
+  };
   struct Facts {
     Range bounds;
     Trend trend;
     bool has_step = false;
+    bool is_affine = false;
     int depth = 0;
     Fingerprint spelling;
     double slope = 0, bias = 0;  // it is slope * (x + bias); the slope is 0 if it is no such thing
     Folding folding;
+    Relabelling relabelling;
   };
 
+  Relabelling relabel(Op op, const Operands& operands) const;
   Facts derive_facts(FunctionId id) const;
   Trend derive_trend(FunctionId id) const;
   void derive_folding(FunctionId id, Facts& facts) const;
 
   Numbering<Term> terms_;
   std::vector<Facts> facts_;
+  Memo<Relabelling, FunctionId> first_spellings_;
   mutable std::vector<bool> seen_;  // scratch of parts()
 };
 

@@ -1,13 +1,33 @@
 // Each logit becomes a table of its float value at every reachable integer sum, so that comparing
-// two logits stays exact under any scale and bias.
+// two logits stays exact under any scale and bias. Where the tables would be long, the logits
+// become lines of one slope instead, which are compared on the difference of their weights.
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
-#include "lib/network/lowering.hpp"
+#include "lib/graph/layout.hpp"
+#include "lib/network/nested_sum.hpp"
 
 namespace bnn {
 namespace {
 
 constexpr std::int64_t kMostScoreEntries = 1 << 25;
+
+std::int64_t entries_of(const SumScale& scale) {
+  return (scale.reach.size() - 1) / scale.stride + 1;
+}
+
+// Up to here, a staircase between two tables costs about as much as counting their sums.
+bool is_long(const IntegerSum& sum, int element) {
+  return entries_of(sum.scale_of(element)) >
+         std::max<std::int64_t>(1024, std::int64_t{8} * sum.layer.fan_in);
+}
+
+Score line_of(const SumScale& scale, KnifeEdges knife_edges) {
+  const double error = SumRounding(scale.terms, scale.error, {}, knife_edges).bound_at(0);
+  return {.lowest_sum = scale.reach.low,
+          .stride = scale.stride,
+          .line = Score::Line{scale.step, scale.offset.high + scale.offset.low, error,
+                              entries_of(scale)}};
+}
 
 // A logit's table. One that falls is stored for the negated sum.
 struct Table {
@@ -58,17 +78,24 @@ Table tabulate(Transfer& transfer, const Axis& axis, Widen widen) {
 // A logit that is no function of one sum, such as a pooled one, is a sum of a single unit.
 struct Logit {
   std::span<const Unit> patch;
-  std::span<const std::int16_t> row;
+  WideRow row;
   SumScale scale;
   FunctionId function = Functions::kVariable;
   Fingerprint spelling;
+  bool is_line = false;
 };
+
+Logit sum_logit(const IntegerSum& sum, int element) {
+  const IntegerSum::Result result = sum.results[element];
+  return {sum.layer.patch(result.patch), sum.layer.weights->row(result.row),
+          sum.scales[result.scale]};
+}
 
 Logit unit_logit(const Feed& feed, int index) {
   static constexpr std::int16_t kOne = 1;
   const Signal& signal = feed.signals[feed.kinds[index]];
   return {{&feed.units[index], 1},
-          {&kOne, 1},
+          {{&kOne, 1}, 1},
           {signal.reach,
            std::max<std::int64_t>(signal.stride, 1),
            feed.quantum,
@@ -78,7 +105,7 @@ Logit unit_logit(const Feed& feed, int index) {
 
 class HeadMaker {
  public:
-  HeadMaker(Lowering& lowering, int fan_in) : lowering_(lowering), weights_{0, fan_in} {}
+  HeadMaker(Lowering& lowering, int fan_in) : lowering_(lowering), fan_in_(fan_in) {}
 
   void add(const Logit& logit) {
     Layer& head = lowering_.network.head;
@@ -86,24 +113,25 @@ class HeadMaker {
                                       [&] { return add_score(logit); });
     const int sign = negated_.results()[score] ? -1 : 1;
     const int patch = patches_.number(logit.patch.data());
-    if (head.patches.size() == static_cast<std::size_t>(patch) * weights_.columns) {
+    if (head.patches.size() == static_cast<std::size_t>(patch) * fan_in_) {
       head.patches.insert(head.patches.end(), logit.patch.begin(), logit.patch.end());
-      head.patches.resize((patch + std::size_t{1}) * weights_.columns, kPadding);
+      head.patches.resize((patch + std::size_t{1}) * fan_in_, kPadding);
     }
-    const int row = rows_.number({logit.row.data(), sign});
-    if (row == weights_.rows) {
-      for (const int weight : logit.row) weights_.values.push_back(sign * weight);
-      weights_.values.resize(static_cast<std::size_t>(++weights_.rows) * weights_.columns);
+    const int row = rows_.number({logit.row.digits.data(), sign});
+    if (row == weights_.size()) {
+      std::vector<std::int64_t> weights(logit.row.columns);
+      for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = sign * logit.row[i];
+      weights_.add(weights);
     }
-    lowering_.effort.spend(weights_.columns / 4);
+    lowering_.effort.spend(fan_in_ / 4);
     head.neurons.push_back({patch, row, score});
   }
 
   void finish() && {
     Layer& head = lowering_.network.head;
-    head.fan_in = weights_.columns;
+    head.fan_in = fan_in_;
     head.first_unit = lowering_.network.unit_count;
-    head.weights = std::make_shared<const Weights>(std::move(weights_));
+    head.weights = std::move(weights_).finish(fan_in_);
   }
 
  private:
@@ -113,10 +141,17 @@ class HeadMaker {
   };
 
   bool add_score(const Logit& logit) {
-    entries_ += (logit.scale.reach.size() - 1) / logit.scale.stride + 1;
+    if (logit.is_line) {
+      lowering_.network.scores.push_back(line_of(logit.scale, lowering_.knife_edges));
+      lowering_.network.scores.back().spelling = logit.spelling;
+      return false;
+    }
+    entries_ += entries_of(logit.scale);
     if (entries_ > kMostScoreEntries) {
-      fail("the outputs take over {} values; give the last layer's inputs one scale and few levels",
-           kMostScoreEntries);
+      fail(
+          "the outputs take over {} values and are not affine in their sums; export the scores "
+          "before their last function",
+          kMostScoreEntries);
     }
     Transfer transfer(lowering_.functions, logit.function, lowering_.effort);
     const bool widens = lowering_.knife_edges == KnifeEdges::All;
@@ -129,7 +164,8 @@ class HeadMaker {
   }
 
   Lowering& lowering_;
-  Weights weights_;
+  int fan_in_;
+  WeightRows weights_;
   Numbering<const Unit*> patches_;
   Numbering<Row> rows_;
   Numbering<SumScale> scales_;
@@ -137,16 +173,36 @@ class HeadMaker {
   std::int64_t entries_ = 0;
 };
 
-}  // namespace
+void add_lines(Lowering& lowering, std::span<const Element> logits) {
+  const SumInstruction each{.patches = {1, progression(0, std::ssize(logits))}, .rows = 1};
+  const IntegerSum sum = sum_of_sums(lowering, each, std::array{1.0F}, logits, Nesting::Scores);
+  HeadMaker maker(lowering, sum.layer.fan_in);
+  for (int index = 0; index < logits.size(); ++index) {
+    Logit logit = sum_logit(sum, index);
+    logit.spelling.add(logit.scale);
+    logit.is_line = true;
+    maker.add(logit);
+  }
+  std::move(maker).finish();
+}
 
-void add_head(Lowering& lowering, std::span<const Element> logits) {
+void add_tables(Lowering& lowering, std::span<const Element> logits) {
+  // Steps are left to bisection where a table would be very long, or would rise and fall.
+  const auto tabulated_sum = [&](const Element& logit) -> const IntegerSum* {
+    constexpr std::int64_t kLongestSteppedTable = 1 << 16;
+    const std::optional<IntegerSum>& sum = lowering.stages[logit.stage].sum;
+    const Functions& functions = lowering.functions;
+    if (!sum || !functions.has_step(logit.function)) return sum ? &*sum : nullptr;
+    const auto [rises, falls] = functions.trend(logit.function);
+    const bool is_unit = entries_of(sum->scale_of(logit.index)) > kLongestSteppedTable ||
+                         (rises && falls && functions.saturates(logit.function));
+    return is_unit ? nullptr : &*sum;
+  };
   std::vector<Element> others;
   int fan_in = 1;
   for (const Element& logit : logits) {
-    const Stage& stage = lowering.stages[logit.stage];
-    if (stage.sum) {
-      fan_in = std::max(fan_in, stage.sum->layer().fan_in);
-      lowering.network.head.name = stage.origin.name;
+    if (const IntegerSum* sum = tabulated_sum(logit)) {
+      fan_in = std::max(fan_in, sum->layer.fan_in);
     } else {
       others.push_back(logit);
     }
@@ -154,21 +210,31 @@ void add_head(Lowering& lowering, std::span<const Element> logits) {
   const Feed feed = add_units(lowering, others);
   HeadMaker maker(lowering, fan_in);
   int next_other = 0;
-  for (const Element& logit : logits) {
+  for (const Element& element : logits) {
     throw_if_stopped();
-    std::optional<IntegerSum>& sum = lowering.stages[logit.stage].sum;
-    if (!sum) {
-      Logit unit = unit_logit(feed, next_other++);
-      unit.spelling = sum_spelling(lowering, logit, unit.scale);
-      maker.add(unit);
-      continue;
-    }
-    const auto position = sum->position(logit.index);
-    const SumScale scale = sum->scale(sum->scale_number(position));
-    maker.add({sum->layer().patch(position.patch), sum->layer().weights->row(position.row), scale,
-               logit.function, sum_spelling(lowering, logit, scale)});
+    const IntegerSum* sum = tabulated_sum(element);
+    Logit logit = sum != nullptr ? sum_logit(*sum, element.index) : unit_logit(feed, next_other++);
+    if (sum != nullptr) logit.function = element.function;
+    logit.spelling = sum_spelling(lowering, element, logit.scale);
+    maker.add(logit);
   }
   std::move(maker).finish();
+}
+
+}  // namespace
+
+void add_head(Lowering& lowering, std::span<const Element> logits) {
+  Layer& head = lowering.network.head;
+  bool any_long = false, all_affine = true;
+  for (const Element& logit : logits) {
+    const Stage& stage = lowering.stages[logit.stage];
+    if (!stage.sum) continue;
+    head.name = stage.origin.name;
+    head.has_real_weights |= stage.sum->layer.has_real_weights;
+    any_long = any_long || is_long(*stage.sum, logit.index);
+    all_affine = all_affine && lowering.functions.is_affine(logit.function);
+  }
+  any_long&& all_affine ? add_lines(lowering, logits) : add_tables(lowering, logits);
 }
 
 }  // namespace bnn

@@ -1,7 +1,8 @@
 // A sum instruction over integer units, with a bound on how far its float32 value can stray.
 #pragma once
 
-#include <tuple>
+#include <span>
+#include <vector>
 
 #include "lib/graph/program.hpp"
 #include "lib/network/fit.hpp"
@@ -37,42 +38,27 @@ struct SumScale {
   ExactSum offset;
   double error = 0;  // of the fit
   SumTerms terms;
+  Fingerprint spelling;  // of whatever else of the floats the integers do not show
 
   Axis axis(const Folding& folding, KnifeEdges knife_edges) const;
 };
 
-class IntegerSum {
- public:
-  IntegerSum(const SumInstruction& sum, FittedWeights weights, Feed feed);
-
-  // Its patches and weights, with no neurons yet.
-  const Layer& layer() const { return layer_; }
-  SumInstruction::Position position(int element) const { return sum_->position(element); }
-  // Neurons with equal scales have equal numbers.
-  int scale_number(SumInstruction::Position position);
-  const SumScale& scale(int number) const { return scales_[number]; }
-
- private:
-  // Neighbouring columns whose signals are alike.
-  struct Run {
-    int kind = 0;
-    int end = 0;
-    bool operator<(const Run& other) const {
-      return std::tie(kind, end) < std::tie(other.kind, other.end);
-    }
+struct IntegerSum {
+  struct Result {
+    std::int32_t patch = 0, row = 0;
+    std::int32_t scale = 0;  // equal scales have equal numbers
   };
 
-  SumScale measure(const std::vector<Run>& runs, int row) const;
+  Layer layer;                  // its patches and weights, with no neurons yet
+  std::vector<Result> results;  // by element
+  Numbering<SumScale> scales;
 
-  const SumInstruction* sum_;
-  std::vector<RowScale> rows_;
-  Feed feed_;
-
-  Layer layer_;
-  std::vector<std::vector<Run>> patterns_;
-  std::vector<int> pattern_of_patch_;
-  Memo<std::array<int, 2>, int> scale_numbers_;  // by pattern and row
-  Numbering<SumScale> scales_;
+  const SumScale& scale_of(int element) const { return scales[results[element].scale]; }
 };
+
+IntegerSum sum_of_units(const SumInstruction& sum, std::span<const float> weights, Feed feed);
+
+// Refuses a sum that float32 or our integers cannot hold. `gross` is that of the integers' terms.
+void check_size(double magnitude, double gross);
 
 }  // namespace bnn

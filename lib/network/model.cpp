@@ -1,11 +1,14 @@
 // Lowering runs the program on symbols. Between two sums, each element is a function of one input,
 // sum or pool: a Map extends the function and a Gather moves it. When a sum reads elements, their
-// functions are resolved into steps, whatever operators spelt them.
+// functions are resolved into steps, whatever operators spelt them; where they are affine instead,
+// the sums merge. Adding two different signals is such a sum too.
 #include "lib/network/model.hpp"
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
+#include "lib/graph/layout.hpp"
 #include "lib/network/lowering.hpp"
+#include "lib/network/nested_sum.hpp"
 
 namespace bnn {
 namespace {
@@ -69,6 +72,8 @@ class SymbolicRun {
     Elements results(output_size(instruction), {.function = Functions::kZero});
     std::vector<Functions::Operands> operands(
         results.size(), {Functions::kZero, Functions::kZero, Functions::kZero});
+    std::vector<int> shortcuts;
+    Elements addends;  // two for each of them
     for (int place = 0; place < instruction.operands.size(); ++place) {
       const TensorRead& operand = instruction.operands[place];
       const Elements& source = elements(operand.tensor);
@@ -76,7 +81,11 @@ class SymbolicRun {
            next = next + 1 < source.size() ? next + 1 : 0) {
         for (int copy = 0; copy < operand.repeat; ++copy, ++i) {
           operands[i][place] = source[next].function;
-          join(results[i], source[next]);
+          if (join(results[i], source[next])) continue;
+          if (map.op != Op::Add && map.op != Op::Sub) refuse_combination(map.op);
+          shortcuts.push_back(static_cast<int>(i));
+          addends.insert(addends.end(), {results[i], source[next]});
+          operands[i].fill(Functions::kZero);
         }
       }
     }
@@ -84,22 +93,41 @@ class SymbolicRun {
       const bool repeats = i > 0 && operands[i] == operands[i - 1];
       results[i].function =
           repeats ? results[i - 1].function : functions.apply(map.op, operands[i]);
-      if (functions.is_constant(results[i].function))
+      if (functions.is_constant(results[i].function)) {
         results[i] = {.function = results[i].function};
+      } else if (!repeats && !functions.is_affine(results[i].function) &&
+                 !functions.has_step(results[i].function)) {
+        lowering_.bends[results[i].function] = instruction.origin.kind;
+      }
     }
+    if (shortcuts.empty()) return results;
+    const Elements sums = add_shortcuts(instruction.origin, addends, map.op == Op::Add ? 1 : -1);
+    for (std::size_t i = 0; i < sums.size(); ++i) results[shortcuts[i]] = sums[i];
     return results;
   }
 
-  // Gives `result` the source of `operand`, if that has one.
-  void join(Element& result, const Element& operand) const {
-    if (lowering_.functions.is_constant(operand.function)) return;
+  // Gives `result` the source of `operand`, if that has one. False if it has another already.
+  bool join(Element& result, const Element& operand) const {
+    if (lowering_.functions.is_constant(operand.function)) return true;
     if (result.function != Functions::kZero &&
-        (result.stage != operand.stage || result.index != operand.index)) {
-      fail(
-          "it combines two different signals, as a residual connection does; only Gemm, MatMul, "
-          "Conv and pools may do that");
-    }
+        (result.stage != operand.stage || result.index != operand.index))
+      return false;
     result = operand;
+    return true;
+  }
+
+  [[noreturn]] static void refuse_combination(Op op) {
+    fail("it {}, which is neither affine nor a step; signals may only be added, summed and pooled",
+         op == Op::Mul || op == Op::Div
+             ? "scales one signal by another, as XNOR-Net's activation scale does"
+             : "combines two different signals");
+  }
+
+  Elements add_shortcuts(const Origin& origin, const Elements& addends, float sign) {
+    const SumInstruction pairs{.patches = {2, progression(0, std::ssize(addends))}, .rows = 1};
+    return add_stage(
+        {origin, sum_of_sums(lowering_, pairs, std::array{1.0F, sign}, addends, Nesting::Shortcut)},
+        pairs.patches.count());
   }
 
   Elements apply(const Instruction& instruction, const GatherInstruction& gather) {
@@ -111,10 +139,13 @@ class SymbolicRun {
   }
 
   Elements apply(const Instruction& instruction, const SumInstruction& sum) {
-    const Tensor& weights = program_.tensors[instruction.operands[1].tensor];
-    FittedWeights fitted = fit_weights(weights.values, sum.rows, weights.is_quantized);
-    Feed feed = add_units(lowering_, elements(instruction.operands[0].tensor));
-    return add_stage({instruction.origin, IntegerSum(sum, std::move(fitted), std::move(feed))},
+    const std::vector<float>& weights = program_.tensors[instruction.operands[1].tensor].values;
+    const Elements& operand = elements(instruction.operands[0].tensor);
+    const bool is_nested = std::ranges::any_of(
+        operand, [&](const Element& element) { return is_affine_in_sum(lowering_, element); });
+    return add_stage({instruction.origin,
+                      is_nested ? sum_of_sums(lowering_, sum, weights, operand, Nesting::Layer)
+                                : sum_of_units(sum, weights, add_units(lowering_, operand))},
                      output_size(instruction));
   }
 
@@ -153,6 +184,41 @@ void check_domain(const Program& program, const InputDomain& domain) {
 }
 
 }  // namespace
+
+std::string hardware_misfit(const Model& model, const Point& low, const Point& high) {
+  const InputDomain& domain = model.domain;
+  for (const HardwareType& type : model.graph.program->hardware_inputs) {
+    for (int input = 0; input < low.size(); ++input) {
+      const auto holds = [&](InputValue value) {
+        return type.holds(domain.to_float(input, value));
+      };
+      const bool is_spaced_by_one = domain.kind == InputDomain::Kind::Integers &&
+                                    domain.divide[input] == 1 && domain.deviation[input] == 1 &&
+                                    !type.skips_zero;
+      bool fits = holds(low[input]) && holds(high[input]);
+      for (InputValue value = low[input]; fits && !is_spaced_by_one && value < high[input]; ++value)
+        fits = holds(value);
+      if (fits) continue;
+      if (type.skips_zero)
+        return "the hardware takes only -1 and 1; give them as bits, with range 0:1, mean 0.5 and "
+               "std 0.5";
+      return fmt::format(
+          "the hardware takes {}, the integers {} to {}; keep range within them, with no divide or "
+          "std",
+          type.name, type.values.low, type.values.high);
+    }
+  }
+  return "";
+}
+
+std::string hardware_misfit(const Model& model) {
+  Point low, high;
+  for (const Interval range : model.domain.ranges) {
+    low.push_back(range.low);
+    high.push_back(range.high);
+  }
+  return hardware_misfit(model, low, high);
+}
 
 Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges) {
   invariant(domain.ranges.size() == graph.input_count);

@@ -25,7 +25,12 @@ struct Model {
   }
 };
 
-// Refuses, naming the node, what has no exact integer form.
+// Why FINN's hardware cannot take every input in the domain, or from `low` to `high`; empty if it
+// can. Such a model loads on any domain, but means nothing outside its input's type.
+std::string hardware_misfit(const Model& model);
+std::string hardware_misfit(const Model& model, const Point& low, const Point& high);
+
+// Refuses, naming the node, what has no integer form.
 Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges = KnifeEdges::All);
 
 }  // namespace bnn

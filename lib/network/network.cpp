@@ -71,8 +71,8 @@ std::vector<float> evaluate_logits(const Network& network, const Point& input) {
     const Score& score = network.scores[neuron.activation];
     const std::int64_t distance = sums.of(neuron) - score.lowest_sum;
     invariant(distance >= 0 && distance % score.stride == 0 &&
-              distance / score.stride < score.exact.size());
-    logits.push_back(score.exact[distance / score.stride]);
+              distance / score.stride < score.size());
+    logits.push_back(score.value(distance / score.stride));
   }
   return logits;
 }

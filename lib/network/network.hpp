@@ -1,4 +1,4 @@
-// The integer form of a graph: sums with small integer weights, and steps on those sums.
+// The integer form of a graph: sums with integer weights, and steps on those sums.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include "lib/base/fingerprint.hpp"
 #include "lib/base/types.hpp"
 #include "lib/graph/scalar.hpp"
+#include "lib/network/weights.hpp"
 
 namespace bnn {
 
@@ -18,19 +19,7 @@ namespace bnn {
 using Unit = std::int32_t;
 inline constexpr Unit kPadding = -1;  // a cell that adds nothing to a sum and never wins a pool
 
-inline constexpr int kLargestWeight = 4095;
 inline constexpr std::int64_t kLargestUnitValue = 1 << 20;  // of any unit that feeds a sum
-
-struct Weights {
-  int rows = 0;
-  int columns = 0;
-  std::vector<std::int16_t> values;  // row-major
-
-  std::span<const std::int16_t> row(int index) const {
-    return {values.data() + static_cast<std::size_t>(index) * columns,
-            static_cast<std::size_t>(columns)};
-  }
-};
 
 // The neuron's value changes by `rise` once its sum reaches `from`. At a knife edge, rounding
 // decides for the sums in [may_from, must_from); elsewhere all three are equal. `from` is the
@@ -71,9 +60,11 @@ struct Layer {
   Unit first_unit = 0;
   int fan_in = 0;
   std::vector<Unit> patches;  // fan_in earlier units each; a dense layer has one patch
-  std::shared_ptr<const Weights> weights;
+  std::shared_ptr<const WideWeights> weights;
   std::vector<Neuron> neurons;  // those of one patch stand together
   std::vector<Activation> activations;
+  bool has_real_weights = false;  // its integers are their fixed-point form
+  bool sums_sums = false;         // it stands for several nodes, such as a layer and its shortcut
 
   std::span<const Unit> patch(int index) const {
     return {patches.data() + static_cast<std::size_t>(index) * fan_in,
@@ -82,20 +73,40 @@ struct Layer {
 };
 
 // A logit as a function of its integer sum: entry i is for lowest_sum + i * stride, and every
-// reachable sum has an entry. The tables never fall.
+// reachable sum has an entry. It never falls.
 struct Score {
+  // In every reading the logit is offset + slope * sum, within the error. The lines of one network
+  // have one slope.
+  struct Line {
+    double slope = 1, offset = 0, error = 0;
+    std::int64_t size = 1;
+  };
+
   std::int64_t lowest_sum = 0;
   std::int64_t stride = 1;
   std::vector<float> exact;
   std::vector<float> least, most;  // what rounding may make of it; empty where it cannot matter
   Fingerprint spelling;
+  std::optional<Line> line;  // in place of the tables, where those would be long
 
+  std::int64_t size() const { return line ? line->size : std::ssize(exact); }
+  std::int64_t sum_at(std::int64_t entry) const { return lowest_sum + entry * stride; }
+  bool is_exact() const { return line ? line->error == 0 : least.empty(); }
+  float value(std::int64_t entry) const {
+    return line ? static_cast<float>(on_line(entry)) : exact[entry];
+  }
+  double on_line(std::int64_t entry) const {
+    return line->offset + line->slope * static_cast<double>(sum_at(entry));
+  }
   Range possible(std::int64_t entry) const {
+    if (line)
+      return {static_cast<float>(on_line(entry) - line->error),
+              static_cast<float>(on_line(entry) + line->error)};
     return least.empty() ? Range{exact[entry], exact[entry]} : Range{least[entry], most[entry]};
   }
   // The entries that cover these sums.
   Interval entries(Interval sums) const {
-    const Interval all{0, std::ssize(exact) - 1};
+    const Interval all{0, size() - 1};
     return {all.nearest((sums.low - lowest_sum) / stride),
             all.nearest((sums.high - lowest_sum + stride - 1) / stride)};
   }

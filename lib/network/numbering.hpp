@@ -15,12 +15,17 @@ class Numbering {
   // A key is new when its number is the size before the call.
   int number(const Key& key) {
     if (2 * keys_.size() >= slots_.size()) grow();
-    int& slot = find(key);
+    int& slot = slots_[place_of(key)];
     if (slot == kFree) {
       slot = keys_.size();
       keys_.push_back(key);
     }
     return slot;
+  }
+
+  // Negative for a key that has no number.
+  int number_if_known(const Key& key) const {
+    return slots_.empty() ? kFree : slots_[place_of(key)];
   }
 
   const Key& operator[](int number) const { return keys_[number]; }
@@ -30,19 +35,20 @@ class Numbering {
   using Words = std::array<std::uint32_t, sizeof(Key) / sizeof(std::uint32_t)>;
   static constexpr int kFree = -1;
 
-  int& find(const Key& key) {
+  std::size_t place_of(const Key& key) const {
     const auto words = std::bit_cast<Words>(key);
     std::uint64_t hash = 0;
     for (const std::uint32_t word : words) hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15;
     for (std::size_t place = hash >> 32;; ++place) {
-      int& slot = slots_[place & (slots_.size() - 1)];
-      if (slot == kFree || std::bit_cast<Words>(keys_[slot]) == words) return slot;
+      place &= slots_.size() - 1;
+      if (slots_[place] == kFree || std::bit_cast<Words>(keys_[slots_[place]]) == words)
+        return place;
     }
   }
 
   void grow() {
     slots_.assign(slots_.empty() ? 64 : 4 * slots_.size(), kFree);
-    for (int number = 0; number < size(); ++number) find(keys_[number]) = number;
+    for (int number = 0; number < size(); ++number) slots_[place_of(keys_[number])] = number;
   }
 
   std::vector<Key> keys_;

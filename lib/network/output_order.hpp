@@ -34,6 +34,13 @@ struct OutputOrder {
     return is_plain ? leads_by(a.low, b.high, offset, strict) : holds_squashed(a.low, b.high);
   }
 
+  // The part of holds_apart that is monotone in `b` too.
+  bool holds_down_from(Range a, Range b) const;
+
+  // Whether holds_apart asks only how far the left logit leads, and if so what it says.
+  bool depends_on_gap() const { return left != Head::Sigmoid && right != Head::Sigmoid; }
+  bool holds_at_gap(double gap) const;
+
   auto operator<=>(const OutputOrder&) const = default;
 
  private:

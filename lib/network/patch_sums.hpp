@@ -17,8 +17,13 @@ class PatchSums {
 
   std::int64_t of(const Neuron& neuron) {
     if (neuron.patch != patch_) load(neuron.patch);
-    const auto weights = layer_.weights->row(neuron.row);
-    return is_narrow_ ? dot<std::int32_t>(weights, narrow_) : dot<std::int64_t>(weights, wide_);
+    const WideRow row = layer_.weights->row(neuron.row);
+    std::int64_t sum = 0;
+    for (int place = 0; place < places_; ++place) {
+      sum += place_value(place) * (is_narrow_ ? dot<std::int32_t>(row.place(place), narrow_)
+                                              : dot<std::int64_t>(row.place(place), wide_));
+    }
+    return sum;
   }
 
  private:
@@ -47,6 +52,7 @@ class PatchSums {
 
   const Layer& layer_;
   const std::vector<std::int64_t>& units_;
+  int places_ = layer_.weights->places();
   int patch_ = -1;
   std::vector<std::int64_t> wide_;
   std::vector<std::int16_t> narrow_;

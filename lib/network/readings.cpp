@@ -58,7 +58,7 @@ void PointReadings::for_each_sum(const Layer& layer, Visit visit) const {
     }
     const std::int64_t at_lows = sums.of(neuron);
     Interval sum{at_lows, at_lows};
-    const std::span<const std::int16_t> weights = layer.weights->row(neuron.row);
+    const WideRow weights = layer.weights->row(neuron.row);
     for (const auto& [column, width] : widths) {
       sum.low += std::min<std::int64_t>(weights[column] * width, 0);
       sum.high += std::max<std::int64_t>(weights[column] * width, 0);

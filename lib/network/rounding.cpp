@@ -8,22 +8,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace bnn {
-namespace {
-
-constexpr double kRoundoff = 0x1p-24;
-
-bool sums_exactly(double magnitude, double grain) {
-  return magnitude <= grain / kRoundoff && grain >= 0x1p-126;
-}
-
-}  // namespace
 
 SumRounding::SumRounding(const SumTerms& terms, double fit_error, Folding folding,
                          KnifeEdges knife_edges)
     : terms_(terms), folding_(folding), fixed_(fit_error) {
-  if (knife_edges == KnifeEdges::None || terms.count == 0) return;
+  // The interpreter rounds a plain sum once, but a sum of sums after each of its nodes.
+  if ((knife_edges == KnifeEdges::None && terms.is_nested == 0) || terms.count == 0) return;
   const bool folds = knife_edges == KnifeEdges::All;
   const double magnitude = terms.magnitude + std::max(-folding.least_bias, folding.most_bias);
   const double width = folds ? folding.width : 1;
@@ -39,6 +32,8 @@ SumRounding::SumRounding(const SumTerms& terms, double fit_error, Folding foldin
   const double per_term = (2 + std::max(folding.rescalings, 1)) * kRoundoff;
   fixed_ =
       (fixed_ + per_term * magnitude) * (1 + additions * per_partial_sum_) + additions * 0x1p-125;
+  // Inner sums may be large where the result is small, which leaves only the textbook's bound.
+  if (terms.is_nested != 0) fixed_ += std::exchange(per_partial_sum_, 0) * additions * magnitude;
 }
 
 double SumRounding::bound_at(double sum) const {

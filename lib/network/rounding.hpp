@@ -8,13 +8,22 @@
 
 namespace bnn {
 
+inline constexpr double kRoundoff = 0x1p-24;
+
 // The nonzero products of one sum.
 struct SumTerms {
-  std::int64_t count = 0;
+  std::int32_t count = 0;
+  // In a sum of sums, `count` is the most roundings that any one product goes through.
+  std::int32_t is_nested = 0;
   double magnitude = 0;  // of all together
   double largest = 0;
   double grain = kInfinity;
 };
+
+// Whether float32 adds multiples of the grain without error, in any order.
+inline bool sums_exactly(double magnitude, double grain) {
+  return magnitude <= grain / kRoundoff && grain >= 0x1p-126;
+}
 
 class SumRounding {
  public:

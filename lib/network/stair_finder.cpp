@@ -8,6 +8,18 @@ namespace {
 
 constexpr int kMostTreads = 4096;
 
+[[noreturn]] void refuse_stepless(const Lowering& lowering, FunctionId function) {
+  std::string bend = "a pool";
+  for (const FunctionId part : lowering.functions.parts(function)) {
+    if (lowering.bends.contains(part)) bend = lowering.bends.at(part);
+  }
+  if (bend == "Abs") bend += " (as in XNOR-Net's activation scale)";
+  fail(
+      "that has no step: it goes through {}, which is not affine either; put Sign or a quantizer "
+      "after it",
+      bend);
+}
+
 }  // namespace
 
 StairFinder::StairFinder(Lowering& lowering)
@@ -57,17 +69,17 @@ int StairFinder::find_for_input(const Element& element) {
 }
 
 int StairFinder::find_for_sum(const Element& element) {
-  IntegerSum& sum = *lowering_.stages[element.stage].sum;
-  const int scale = sum.scale_number(sum.position(element.index));
+  const IntegerSum& sum = *lowering_.stages[element.stage].sum;
+  const int scale = sum.results[element.index].scale;
   return stairs_.number({element.function, element.stage, scale}, [&] {
     const Functions& functions = lowering_.functions;
     if (!functions.has_step(element.function) && !functions.saturates(element.function)) {
-      fail("that has no step; a binarized network has Sign or a quantizer between its layers");
+      refuse_stepless(lowering_, element.function);
     }
     const Axis axis =
-        sum.scale(scale).axis(functions.folding(element.function), lowering_.knife_edges);
+        sum.scales[scale].axis(functions.folding(element.function), lowering_.knife_edges);
     Stairs stairs = search(element.function, axis, kMostTreads);
-    stairs.spelling = sum_spelling(lowering_, element, sum.scale(scale));
+    stairs.spelling = sum_spelling(lowering_, element, sum.scales[scale]);
     if (stairs.levels.size() > kMostLevels) {
       fail("that has {} levels; the limit is {}", stairs.levels.size(), kMostLevels);
     }

@@ -24,9 +24,13 @@ Interval activation_values(const Activation& activation) {
 
 Interval weight_values(const Layer& layer) {
   if (!layer.weights) return {};
-  const auto [low, high] =
-      std::minmax_element(layer.weights->values.begin(), layer.weights->values.end());
-  return {*low, *high};
+  Interval values = kNoValues;
+  for (int index = 0; index < layer.weights->rows(); ++index) {
+    const WideRow row = layer.weights->row(index);
+    for (int column = 0; column < row.columns; ++column)
+      include(values, {row[column], row[column]});
+  }
+  return values;
 }
 
 // Adds the values of the layer's units to `units`.
@@ -86,8 +90,7 @@ std::vector<KnifeEdge> list_knife_edges(const Network& network) {
 std::vector<int> inexact_logits(const Network& network) {
   std::vector<int> logits;
   for (int logit = 0; logit < network.head.neurons.size(); ++logit) {
-    if (!network.scores[network.head.neurons[logit].activation].least.empty())
-      logits.push_back(logit);
+    if (!network.scores[network.head.neurons[logit].activation].is_exact()) logits.push_back(logit);
   }
   return logits;
 }

@@ -8,21 +8,11 @@ namespace {
 
 constexpr int kMostOutcomes = 4096;
 
-bool is_exact(Op op, Range a, Range b, Range result) {
-  if (!a.is_point() || !b.is_point()) return false;
-  if (op == Op::Mul) return double{a.low} * b.low == result.low;
-  if (op == Op::Div) return double{result.low} * b.low == a.low;
-  if (op != Op::Add && op != Op::Sub) return false;
-  ExactSum sum{a.low, 0};
-  sum.add(op == Op::Add ? b.low : -b.low);
-  return sum.high == result.low && sum.low == 0;
-}
-
 // Covers a fused multiply-add, a division by way of the reciprocal, another batch norm formula,
 // and a runtime's approximation of a transcendental function.
 Range widened(Op op, Range a, Range b, Range c, Range result) {
   if (op == Op::Shift && c.magnitude() == 0) op = Op::Add;
-  if (is_exact(op, a, b, result)) return result;
+  if (a.is_point() && b.is_point() && is_exact(op, a.low, b.low, result.low)) return result;
   const float relative = op <= Op::Div ? 0x1p-22F : 0x1p-20F;
   const auto moved = [&](float end, float operand, float direction) {
     float absolute = op == Op::Sigmoid ? 0x1p-22F : 0;

@@ -40,22 +40,24 @@ class UnitMaker {
  public:
   explicit UnitMaker(Lowering& lowering) : lowering_(lowering), finder_(lowering) {}
 
-  Feed run(std::span<const Element> elements) && {
-    const Functions& functions = lowering_.functions;
-    std::vector<int> numbers;
-    numbers.reserve(elements.size());
+  UnitSet run(std::span<const Element> elements) && {
     for (const Element& element : elements) {
-      numbers.push_back(functions.is_constant(element.function) ? -1 : wanted_.number(element));
+      if (!lowering_.functions.is_constant(element.function)) wanted_.number(element);
     }
     for (int number = 0; number < wanted_.size(); ++number) plans_.push_back(plan(wanted_[number]));
     if (!feed_inputs_directly()) add_layers();
-    for (std::size_t i = 0; i < elements.size(); ++i) {
-      const bool has_unit = numbers[i] >= 0;
-      feed_.units.push_back(has_unit ? plans_[numbers[i]].unit : kPadding);
-      feed_.kinds.push_back(has_unit ? plans_[numbers[i]].signal
-                                     : constant_signal(functions.value(elements[i].function)));
+    std::vector<int> reaches(feed_.signals.size());
+    for (int kind = 0; kind < reaches.size(); ++kind) {
+      reaches[kind] =
+          lowering_.reaches.number({feed_.signals[kind].reach, feed_.signals[kind].stride});
     }
-    return std::move(feed_);
+    lowering_.reach_of_unit.resize(lowering_.network.unit_count);
+    for (const Plan& made : plans_) {
+      feed_.units.push_back(made.unit);
+      feed_.kinds.push_back(made.signal);
+      lowering_.reach_of_unit[made.unit] = reaches[made.signal];
+    }
+    return {std::move(wanted_), std::move(feed_)};
   }
 
  private:
@@ -69,19 +71,12 @@ class UnitMaker {
     int signal = 0;
   };
 
-  int constant_signal(float value) {
-    if (std::isinf(value)) fail("it sums an infinite constant");
-    const Spread spread = spread_of({&value, 1});
-    return feed_.signals.number(
-        {.offset = value, .magnitude = spread.largest, .grain = spread.grain});
-  }
-
   Plan plan(Element element) {
     const Stage& stage = lowering_.stages[element.stage];
     if (stage.pool != nullptr) return plan_pool(stage, element);
     const int stairs = finder_.find(element);
     if (!stage.sum) return {Layer::Kind::Threshold, element.index, 0, stairs};
-    const auto [patch, row] = stage.sum->position(element.index);
+    const auto [patch, row, scale] = stage.sum->results[element.index];
     return {Layer::Kind::Sum, patch, row, stairs};
   }
 
@@ -213,7 +208,7 @@ class UnitMaker {
 
   void start_layer(const Stage& stage, Layer::Kind kind) {
     Layer layer =
-        stage.sum ? stage.sum->layer() : Layer{.fan_in = stage.pool ? stage.pool->fan_in : 1};
+        stage.sum ? stage.sum->layer : Layer{.fan_in = stage.pool ? stage.pool->fan_in : 1};
     layer.kind = kind;
     layer.name = stage.origin.name;
     layer.first_unit = lowering_.network.unit_count;
@@ -259,10 +254,43 @@ class UnitMaker {
   Feed feed_;
 };
 
+Signal constant_signal(float value) {
+  if (std::isinf(value)) fail("it sums an infinite constant");
+  const Spread spread = spread_of({&value, 1});
+  return {.offset = value, .magnitude = spread.largest, .grain = spread.grain};
+}
+
+// Nothing if the set lacks an element.
+std::optional<Feed> feed_from(const UnitSet& set, const Functions& functions,
+                              std::span<const Element> elements) {
+  Feed feed{.quantum = set.feed.quantum, .signals = set.feed.signals};
+  for (const Element& element : elements) {
+    if (functions.is_constant(element.function)) {
+      feed.units.push_back(kPadding);
+      feed.kinds.push_back(feed.signals.number(constant_signal(functions.value(element.function))));
+      continue;
+    }
+    const int number = set.elements.number_if_known(element);
+    if (number < 0) return std::nullopt;
+    feed.units.push_back(set.feed.units[number]);
+    feed.kinds.push_back(set.feed.kinds[number]);
+  }
+  return feed;
+}
+
 }  // namespace
 
 Feed add_units(Lowering& lowering, std::span<const Element> elements) {
-  return UnitMaker(lowering).run(elements);
+  const Functions& functions = lowering.functions;
+  const auto first = std::ranges::find_if(
+      elements, [&](const Element& element) { return !functions.is_constant(element.function); });
+  if (first == elements.end()) return feed_from({}, functions, elements).value();
+  // A shortcut reads the same neurons as the layer that it passes.
+  std::shared_ptr<const UnitSet>& set = lowering.stages[first->stage].units;
+  if (std::optional<Feed> feed = set ? feed_from(*set, functions, elements) : std::nullopt)
+    return std::move(*feed);
+  set = std::make_shared<const UnitSet>(UnitMaker(lowering).run(elements));
+  return feed_from(*set, functions, elements).value();
 }
 
 }  // namespace bnn

@@ -32,6 +32,7 @@ using Mask = std::variant<Source, IndexList>;
 struct Description {
   std::optional<Property> property;
   std::optional<Source> image, labels, other, vnnlib;
+  std::optional<std::string> output, other_output;
   std::optional<IndexList> index;
   std::optional<std::int64_t> label, target, grid_levels;
   std::optional<std::vector<Radius>> epsilon;  // a query for each
@@ -66,7 +67,7 @@ struct QueryOption {
   std::string_view name;
   MemberOfDescription<Property, Norm, Ties, KnifeEdges, Count, std::int64_t, double, Interval,
                       Radius, Source, Mask, Names, IndexList, std::vector<double>,
-                      std::vector<Radius>, std::vector<Source>>
+                      std::vector<Radius>, std::vector<Source>, std::string>
       member;
   std::string_view value, help;  // for --help
 

@@ -202,6 +202,10 @@ void replay_difference(const Query& query, const Witness& witness, Replay& resul
     return judge.classes_differ(query, logits);
   });
   result.classes = {trial.classes.front(), trial.shown_class(query, trial.classes.front())};
+  if (query.other && holds == Holds::Always) {
+    result.difference =
+        first_difference(query.model->network, query.other->network, witness.points.front());
+  }
   take(holds, trial.doubt(),
        fmt::format("the classes are {} and {}", result.classes[0].value, result.classes[1].value),
        result);

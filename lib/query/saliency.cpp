@@ -20,8 +20,8 @@ class Backward {
     for (int logit = 0; logit < logit_slopes.size(); ++logit) {
       const Neuron& neuron = network_.head.neurons[logit];
       const Score& score = network_.scores[neuron.activation];
-      const double rise = double{score.exact.back()} - score.exact.front();
-      const auto run = static_cast<double>(std::ssize(score.exact) * score.stride);
+      const double rise = double{score.value(score.size() - 1)} - score.value(0);
+      const auto run = static_cast<double>(score.size() * score.stride);
       spread(network_.head, neuron, logit_slopes[logit] * rise / run);
     }
     for (auto layer = network_.layers.rbegin(); layer != network_.layers.rend(); ++layer) {
@@ -44,18 +44,19 @@ class Backward {
   }
 
   void spread(const Layer& layer, const Neuron& neuron, double slope) {
-    for_each_weight(layer, neuron, [&](Unit unit, int weight) { slopes_[unit] += slope * weight; });
+    for_each_weight(layer, neuron,
+                    [&](Unit unit, std::int64_t weight) { slopes_[unit] += slope * weight; });
   }
 
   void pass(const Layer& layer, const Neuron& neuron, Unit own) {
     if (layer.kind == Layer::Kind::Maximum || layer.kind == Layer::Kind::Minimum) {
-      for_each_weight(layer, neuron, [&](Unit unit, int) {
+      for_each_weight(layer, neuron, [&](Unit unit, std::int64_t) {
         if (units_[unit] == units_[own]) slopes_[unit] += slopes_[own];
       });
       return;
     }
     double sum = 0, spread_squared = 1;
-    for_each_weight(layer, neuron, [&](Unit unit, int weight) {
+    for_each_weight(layer, neuron, [&](Unit unit, std::int64_t weight) {
       const auto term = static_cast<double>(units_[unit] * weight);
       sum += term;
       if (layer.kind == Layer::Kind::Sum) spread_squared += term * term;

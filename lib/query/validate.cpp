@@ -9,12 +9,12 @@ namespace bnn {
 namespace {
 
 bool reads_option(const PropertyTraits& traits, std::string_view option) {
-  const std::string read = fmt::format(
-      " knife-edge class-names {} {} {} ", traits.options,
-      traits.asserted
-          ? ""
-          : "property epsilon norm mask range divide mean std ties minimize count count-over",
-      traits.images.high > 0 ? "image index salient" : "");
+  const std::string read =
+      fmt::format(" knife-edge class-names {} {} {} ", traits.options,
+                  traits.asserted ? ""
+                                  : "property output epsilon norm mask range divide mean std ties "
+                                    "minimize count count-over",
+                  traits.images.high > 0 ? "image index salient" : "");
   return read.find(fmt::format(" {} ", option)) != std::string::npos;
 }
 

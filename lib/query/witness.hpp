@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/circuit/legend.hpp"
+#include "lib/network/difference.hpp"
 #include "lib/query/query.hpp"
 
 namespace bnn {
@@ -22,7 +23,8 @@ struct Replay {
   // Two classes to show: label and new class, the pair's two, or the two models'. Inversion and
   // one-network assertions give one; universal gives each image's new class.
   std::vector<ClassIndex> classes;
-  int fooled_images = 0;  // universal
+  int fooled_images = 0;                       // universal
+  std::optional<NeuronDifference> difference;  // equivalence
   // What the witness is measured from (the image, the pair's first point, or zeros) and what is
   // measured; both are empty where the query has no centre.
   Point before, after;

@@ -26,6 +26,18 @@ TEST_F(Bnninfo, ShowsLayersAndKnifeEdges) {
               testing::HasSubstr("(none): none"));
 }
 
+TEST_F(Bnninfo, PointsOutAFloatLayerOnlyBetweenOthers) {
+  const std::vector<float> real{0.31415F, -0.27182F, 0.14142F, 0.57721F};
+  const OnnxChain first = OnnxChain({1, 2}).dense(2, real, {1, 2}).binarize();
+  scratch.write("ends.onnx", OnnxChain(first).dense(2, real).bytes());
+  scratch.write("middle.onnx", OnnxChain(first).dense(2, real).binarize().dense(2, real).bytes());
+  EXPECT_THAT(expect_status(0, "bnninfo ends.onnx"),
+              testing::AllOf(testing::ContainsRegex("scores +2 +2 +real"),
+                             testing::Not(testing::HasSubstr("Sign"))));
+  EXPECT_THAT(expect_status(0, "bnninfo middle.onnx"),
+              testing::HasSubstr("note: 'Gemm_3' is a hidden layer with real-valued"));
+}
+
 TEST_F(Bnninfo, Predicts) {
   EXPECT_EQ(expect_status(0, "bnninfo $Q --predict"), "0,2\n");
   EXPECT_THAT(expect_status(0, "bnninfo $Q --predict --json"),
@@ -70,10 +82,13 @@ TEST_F(BnninfoOnCorpus, PredictsTheMnistTestSetAsTheReferenceDoes) {
 }
 
 TEST_F(BnninfoOnCorpus, LoadsEveryBinarizedModelAndNoOther) {
-  expect_status(0,
-                "for model in \"$CORPUS\"/{aaai18,npaq,qonnx,traffic_signs/onnx}/*.onnx; do "
-                "bnninfo \"$model\" || exit; done");
-  expect_refusal("bnninfo \"$CORPUS\"/not_binary/finn_hardware_ops.onnx", "(Thresholding_Batch)");
+  expect_status(
+      0,
+      "for model in \"$CORPUS\"/{{aaai18,npaq,qonnx,traffic_signs/onnx}/*.onnx,not_binary/finn*,"
+      "deployed/*.gz,exports/{[a-m]*.gz,*/*.onnx}}; do bnninfo \"$model\" >/dev/null || exit; "
+      "done");
+  expect_refusal("bnninfo \"$CORPUS\"/exports/reactnet.onnx.gz", "through PRelu");
+  expect_refusal("bnninfo \"$CORPUS\"/exports/xnor_activation_scale.onnx.gz", "XNOR-Net");
   expect_refusal("bnninfo \"$CORPUS\"/not_binary/relu_traffic_signs.onnx",
                  "conv2d_28/BiasAdd' (Conv)");
 }

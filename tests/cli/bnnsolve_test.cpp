@@ -178,7 +178,7 @@ TEST_F(Bnnsolve, RefusesWhatItWouldIgnore) {
       {one + "--distance 2", "--distance"},
       {one + "--count-error 0.2", "--count-error"},
       {one + "--count --engine sat", "do not count"},
-      {one + "--count -o w.npy", "--output"},
+      {one + "--count -o w.npy", "--witness"},
       {one + "--minimize --salient-first 0.5", "salient"},
       {one + "--result r", "VNN-LIB"},
       {one + "--enumerate 2 -o w.npy", "{}"},

@@ -107,16 +107,18 @@ class Builder:
         return np.array([row[self.random.randrange(len(row))] for row in rows])
 
     def weights(self, shape: tuple[int, ...], transposed: bool = False) -> tuple[str, np.ndarray]:
-        """One scale for each neuron, or for all, times integers of 1 to 4 bits."""
+        """Real ones, or one scale for each neuron, or for all, times integers of 1 to 4 bits."""
+        stored: Any = np.transpose if transposed else np.asarray
+        if not self.plain and self.chance(0.25):
+            weights = self.array(shape, lambda: self.random.gauss(0, 1)).astype(np.float32)
+            return self.constant(stored(weights), "weights"), weights
         top = self.random.choice([1, 1, 1, 2, 3, 7])
         levels = [-1, 1] if top == 1 and self.chance(0.7) else list(range(-top, top + 1))
         integers = self.array(shape, lambda: self.random.choice(levels))
         scales = self.array((self.random.choice([1, shape[0]]), *[1] * (len(shape) - 1)),
                             self.scale if self.chance(0.75) else lambda: 1).astype(np.float32)
         weights = integers.astype(np.float32) * scales
-        stored: Any = np.transpose if transposed else np.asarray
-        # A few rounded multiples of a scale pass as quantized only if computed from integers.
-        if not self.plain and (top > 3 or self.chance(0.2)):
+        if not self.plain and self.chance(0.2):
             cast = self.node("Cast", [self.constant(stored(integers), "weights", np.int8)],
                              to=TensorProto.FLOAT)
             return self.node("Mul", [cast, self.constant(stored(scales))]), weights
@@ -163,7 +165,7 @@ def place_thresholds(net: Builder, level: float, may_normalize: bool) -> np.ndar
     normalize = may_normalize and net.chance(0.5)
     crossing = net.reachable()
     if net.plain:
-        crossing += 0.5 if normalize else net.random.choice([0, 0.5])
+        crossing += 1 / 64 if normalize else net.random.choice([0, 0.5])
     elif net.chance(0.3):
         crossing += net.array(crossing.shape, lambda: net.random.gauss(0, 0.3)) * net.values.std()
     if normalize:
@@ -234,22 +236,64 @@ def maybe_max_pool(net: Builder) -> None:
         net.values = windows(net.values, kernel).max(axis=(4, 5))
 
 
+def maybe_normalize(net: Builder) -> None:
+    if not net.plain and net.chance(0.5):
+        batch_norm(net, net.reachable(), 0)
+
+
+def maybe_average_pool(net: Builder) -> None:
+    if net.chance(0.2):
+        maybe_normalize(net)
+        kernel = [min(2, side) for side in net.values.shape[2:]]
+        net.apply("AveragePool", kernel_shape=kernel)
+        net.values = windows(net.values, kernel).mean(axis=(4, 5))
+
+
+def maybe_shortcut(net: Builder, layer: Callable[[Builder, int], None]) -> None:
+    """Around a step and a layer of the same shape, or around that layer alone."""
+    if not net.chance(0.25):
+        return
+    maybe_normalize(net)
+    tip, values = net.tip, net.values
+    net.apply("Identity")  # keeps the next bias out of the shortcut
+    net.random.choice(STEPS)(net, True)
+    if net.chance(0.5):
+        tip, values = net.tip, net.values
+    layer(net, values.shape[1])
+    maybe_normalize(net)
+    net.apply("Add", tip)
+    net.values = net.values + values
+
+
 def dense(net: Builder) -> None:
     dense_sum(net, net.random.randint(2, 7))
-    net.random.choice(STEPS)(net, True)
+    maybe_shortcut(net, dense_sum)
+    if net.chance(0.9):
+        net.random.choice(STEPS)(net, True)
 
 
-def convolution(net: Builder) -> None:
-    pad = int(net.chance(0.3))
+def convolution_sum(net: Builder, channels: int, pad: int = 1) -> None:
     padded = np.pad(net.values, [(0, 0), (0, 0), (pad, 0), (0, pad)])
     kernel = [min(2, side) for side in padded.shape[2:]]
-    name, weights = net.weights((net.random.randint(1, 3), padded.shape[1], *kernel))
+    name, weights = net.weights((channels, padded.shape[1], *kernel))
     net.apply("Conv", name, kernel_shape=kernel, pads=[pad, 0, 0, pad])
     net.values = np.einsum("nchwij,ocij->nohw", windows(padded, kernel), weights)
     maybe_scale(net)
+
+
+def convolution(net: Builder) -> None:
+    convolution_sum(net, net.random.randint(1, 3), int(net.chance(0.3)))
+    maybe_shortcut(net, convolution_sum)
+    maybe_average_pool(net)
     maybe_max_pool(net)
     net.random.choice(STEPS)(net, True)
     maybe_max_pool(net)
+
+
+def global_mean(net: Builder) -> None:
+    net.apply("GlobalAveragePool")
+    net.values = net.values.mean(axis=(2, 3), keepdims=True)
+    net.flatten()
 
 
 # By the rank of the tensor that they take.
@@ -257,7 +301,15 @@ HIDDEN_LAYERS = {2: [dense], 4: [convolution, convolution, convolution, dense]}
 
 
 def scores(net: Builder, count: int) -> None:
-    dense_sum(net, count)
+    if net.values.ndim == 2 or net.plain or net.chance(0.6):
+        dense_sum(net, count)
+    elif net.chance(0.5):
+        global_mean(net)
+        dense_sum(net, count)
+    else:
+        convolution_sum(net, count)
+        maybe_normalize(net)
+        global_mean(net)
     kind = net.random.choice(["no bias", "no bias", "tie", "batch norm"])
     if kind == "tie":
         net.add(-net.values[net.random.randrange(len(net.values))])

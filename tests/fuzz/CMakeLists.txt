@@ -1,5 +1,5 @@
 # One libFuzzer program for each *_fuzz.cpp; run.sh builds and runs them.
-add_executable(onnx_seeds onnx_seeds.cpp ../support/random_network.cpp)
+add_executable(onnx_seeds onnx_seeds.cpp ../support/finn_examples.cpp ../support/random_network.cpp)
 target_link_libraries(onnx_seeds PRIVATE bnn_formats)
 add_custom_target(fuzzers DEPENDS onnx_seeds)
 

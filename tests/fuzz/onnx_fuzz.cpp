@@ -1,7 +1,9 @@
-// Reads and lowers a model. Where rounding has no say, the integer network must match the graph.
+// Reads and lowers a model. Its integer network must enclose the graph's results, and match them
+// where rounding has no say.
 #include "formats/onnx/read_onnx.hpp"
 #include "lib/base/error.hpp"
 #include "lib/graph/program.hpp"
+#include "lib/network/readings.hpp"
 #include "lib/network/summary.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
@@ -42,8 +44,11 @@ void fuzz(std::string_view bytes) {
     for (const Interval range : model.domain.ranges) {
       point.push_back(range.low + sample * (std::ssize(point) + 2) * 1'000'000'007 % range.size());
     }
-    const std::vector<float> logits = evaluate_logits(model.network, point);
-    invariant(logits == run(graph, model.domain.to_floats(point)).logits || !is_exact);
+    const std::vector<float> logits = run(graph, model.domain.to_floats(point)).logits;
+    invariant(logits == evaluate_logits(model.network, point) || !is_exact);
+    const PointReadings readings(model.network, point);
+    for (std::size_t i = 0; i < logits.size(); ++i)
+      invariant(readings.logits()[i].contains(logits[i]));
   }
 }
 

@@ -34,7 +34,8 @@ class NetworkDraw {
     flatten();
     for (int layers = one_in(6) ? 0 : 1 + one_in(3); layers > 0; --layers) {
       add_dense(2 + below(5), one_in(2));
-      add_activation();
+      if (has_float_part(3)) add_shortcut([&] { add_dense(size(), one_in(2)); });
+      if (!has_float_part(6)) add_activation();
     }
     add_logits();
   }
@@ -63,6 +64,7 @@ class NetworkDraw {
  private:
   int below(std::int64_t count) { return static_cast<int>(random_() % count); }
   bool one_in(int count) { return below(count) == 0; }
+  bool has_float_part(int rarity) { return recipe_.float_parts && one_in(rarity); }
   float pick(const Numbers& choices) { return choices[below(choices.size())]; }
   Numbers picks(int count, const Numbers& choices) {
     Numbers picked(count);
@@ -153,6 +155,9 @@ class NetworkDraw {
       const float scale = latent ? pick({0.3F, 0.7F}) : scales[i / columns];
       values[transposed ? i % columns * rows + i / columns : i] = scale * pick(integers);
     }
+    if (has_float_part(2)) {
+      for (float& value : values) value *= static_cast<float>(1 + below(100'000)) / 70'001;
+    }
     const std::string name = onnx_.constant(transposed ? Shape{columns, rows} : shape, values);
     return latent ? onnx_.node("Sign", {name}) : name;
   }
@@ -203,10 +208,28 @@ class NetworkDraw {
     attributes["group"] = groups;
     apply("Conv", operands, attributes);
     shape_[1] = rows;
+    if (has_float_part(3)) {
+      add_shortcut([&] {
+        apply("Conv", {weights({rows, rows, 1, 2})}, {{"pads", Sizes{0, 1, 0, 0}}});
+      });
+    }
+    if (has_float_part(3)) apply("AveragePool", {}, draw_window(false));
     const int pool = below(5);
     if (pool == 0) apply("MaxPool", {}, draw_window(false));
     add_activation();
     if (pool == 1) apply("MaxPool", {}, draw_window(false));
+  }
+
+  // Around a step and a layer that keeps the shape, or around the layer alone.
+  template <typename AddLayer>
+  void add_shortcut(AddLayer add_layer) {
+    if (one_in(2)) add_batch_norm(typical_values(), {1, 0.7F, -1.3F, 0});
+    std::string shortcut = last_;
+    add_activation();
+    if (one_in(2)) shortcut = last_;
+    add_layer();
+    if (one_in(2)) add_batch_norm(typical_values(), {1, 0.7F, -1.3F, 0});
+    apply(one_in(4) ? "Sub" : "Add", {shortcut});
   }
 
   void add_batch_norm(const Numbers& means, const Numbers& scales) {

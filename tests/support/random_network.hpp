@@ -16,6 +16,7 @@ struct NetworkRecipe {
   bool raw_inputs = false;    // the first layer sums the inputs themselves
   bool inexact_sums = false;  // some weights are like 0.37, which brings knife edges
   bool qonnx = true;          // QONNX operators may occur
+  bool float_parts = false;   // so may real weights, shortcuts, means and layers without a step
 };
 
 // The bytes of an ONNX file. The seed picks the layers, their spellings and the head.

@@ -200,6 +200,7 @@ Query random_query(std::uint64_t seed, Property property, bool inexact_sums) {
   QueryDice dice(seed * 8 + static_cast<int>(property));
   NetworkRecipe recipe = draw_recipe(dice, property);
   recipe.inexact_sums = inexact_sums;
+  recipe.float_parts = inexact_sums && seed % 2 == 1;
   const std::uint64_t network_seed = dice.seed();
   Query query;
   query.property = property;

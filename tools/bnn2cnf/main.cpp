@@ -46,7 +46,7 @@ fs::path map_path_for(const Arguments& arguments, const fs::path& output) {
 OptionGroup formula_options() {
   return {
       "Output",
-      {{"output,o", "FILE",
+      {{"formula,o", "FILE",
         "the formula; its ending picks the format and the compression (standard output)"},
        {"map", "FILE", "the variable map (beside the formula's file, with .json added)"},
        {"format", "NAME",
@@ -62,7 +62,7 @@ OptionGroup formula_options() {
 }
 
 ExitCode run_compile(const Arguments& arguments) {
-  const fs::path output = arguments.text("output").value_or("-");
+  const fs::path output = arguments.text("formula").value_or("-");
   const fs::path map_path = map_path_for(arguments, output);
   if (output == "-" && map_path == "-") {
     fail("the formula and the map cannot both go to standard output; name a file for one");

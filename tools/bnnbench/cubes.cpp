@@ -90,7 +90,7 @@ std::string publish_cubes(const std::filesystem::path& folder) {
 Command cubes_command() {
   OptionGroup options{
       "Cubes",
-      {{"output,o", "DIR", "the folder that all shards of this query share"},
+      {{"folder,o", "DIR", "the folder that all shards of this query share"},
        {"solver", "COMMAND", "a solver for iCNF, as for 'run' (default: cadical -q)"},
        {"cube-variables", "N", "split on this many inputs (default: 10)"},
        {"encoding", "NAME", "auto (default), adder, sequential, totalizer or sorter"},

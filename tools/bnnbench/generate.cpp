@@ -54,8 +54,8 @@ void generate_job(const GenerateJob& job, const Family& family, const InstanceOp
 }  // namespace
 
 std::filesystem::path output_folder(const Arguments& arguments) {
-  const auto folder = arguments.text("output");
-  if (!folder) fail("--output is missing; name a folder with -o DIR");
+  const auto folder = arguments.text("folder");
+  if (!folder) fail("-o is missing; name a folder with -o DIR");
   return *folder;
 }
 
@@ -89,7 +89,7 @@ std::vector<std::string> generate_family(const Arguments& arguments, const Famil
 
 Command generate_command() {
   OptionGroup family{"Family",
-                     {{"output,o", "DIR", "the family's folder; it may hold instances already"},
+                     {{"folder,o", "DIR", "the family's folder; it may hold instances already"},
                       per_class_option()}};
   for (const auto& options : {variant_options(), instance_options()}) {
     family.options.insert(family.options.end(), options.begin(), options.end());

@@ -212,7 +212,7 @@ ExitCode run_ladder(const Arguments& arguments) {
 Command ladder_command() {
   OptionGroup ladder{
       "Ladder",
-      {{"output,o", "DIR", "the family's folder"},
+      {{"folder,o", "DIR", "the family's folder"},
        {"sat", "N", "how many satisfiable instances"},
        {"unsat", "N", "how many unsatisfiable instances"},
        {"seconds", "LOW:HIGH", "the solver's time on each; with LOW: alone, it is stopped at LOW"},

@@ -63,7 +63,7 @@ ExitCode run_paper(const Arguments& given) {
 
 Command paper_command() {
   OptionGroup options{"Experiment",
-                      {{"output,o", "DIR", "the folder for the family, the results and the report"},
+                      {{"folder,o", "DIR", "the folder for the family, the results and the report"},
                        per_class_option(),
                        {"solver", "COMMAND", "the SAT solver, as for 'run' (default: cadical -q)"},
                        {"ilp-solver", "COMMAND", "the ILP solver (default: scip)"},

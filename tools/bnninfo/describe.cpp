@@ -51,7 +51,9 @@ std::string layer_table(const Network& network) {
     const LayerSummary& summary = summaries[index];
     const bool has_units = index < network.layers.size();
     text += fmt::format(kRow, index, kind_at(network, index), layer.neurons.size(), layer.fan_in,
-                        layer.weights ? interval_text(summary.weights) : "",
+                        layer.has_real_weights ? "real"
+                        : layer.weights        ? interval_text(summary.weights)
+                                               : "",
                         layer.activations.empty() ? "" : std::to_string(summary.most_steps),
                         has_units ? interval_text(summary.values) : "",
                         has_units ? std::to_string(summary.constant_neurons) : "", layer.name);
@@ -60,9 +62,15 @@ std::string layer_table(const Network& network) {
 }
 
 std::string knife_edge_lines(const Network& network) {
+  constexpr int kMostLinesPerLayer = 100;
   std::string text;
+  std::vector<int> lines(network.layers.size());
   for (const KnifeEdge& edge : list_knife_edges(network)) {
     const Layer& layer = network.layers[edge.layer];
+    if (++lines[edge.layer] == kMostLinesPerLayer + 1) {
+      text += fmt::format("  layer {} ({}) has more, which --json lists\n", edge.layer, layer.name);
+    }
+    if (lines[edge.layer] > kMostLinesPerLayer) continue;
     const bool is_input = layer.kind == Layer::Kind::Threshold;
     const int first =
         is_input ? layer.patch(layer.neurons[edge.neurons[0]].patch)[0] : edge.neurons[0];
@@ -78,6 +86,22 @@ std::string knife_edge_lines(const Network& network) {
   return text;
 }
 
+// The first and the last layer are often left in float on purpose.
+std::string lost_sign_notes(const Network& network) {
+  std::string text;
+  bool follows_sum = false;
+  for (const Layer& layer : network.layers) {
+    if (follows_sum && layer.has_real_weights) {
+      text += fmt::format(
+          "note: '{}' is a hidden layer with real-valued weights; if it is meant to be binary, the "
+          "export lost the Sign on its weights\n",
+          layer.name);
+    }
+    follows_sum = follows_sum || layer.kind == Layer::Kind::Sum;
+  }
+  return text;
+}
+
 Json layers_json(const Network& network) {
   const std::vector<LayerSummary> summaries = summarize_layers(network);
   return json_array(summaries, [&](const LayerSummary& summary) {
@@ -89,6 +113,7 @@ Json layers_json(const Network& network) {
                 {"neurons", layer.neurons.size()},
                 {"fan_in", layer.fan_in},
                 {"weights", layer.weights ? Json(summary.weights) : Json()},
+                {"real_weights", layer.has_real_weights ? Json(true) : Json()},
                 {"steps", layer.activations.empty() ? Json() : Json(summary.most_steps)},
                 {"values", has_units ? Json(summary.values) : Json()},
                 {"constant", has_units ? Json(summary.constant_neurons) : Json()}};
@@ -111,6 +136,7 @@ std::string describe_text(const ModelInfo& info) {
   text += fmt::format("{}\nknife edges ({}):{}", layer_table(info.model.network),
                       info.knife_edge_option, edges.empty() ? " none\n" : "\n" + edges);
 
+  text += lost_sign_notes(info.model.network);
   return info.scale_note.empty() ? text : text + "note: " + info.scale_note + "\n";
 }
 

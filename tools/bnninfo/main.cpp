@@ -23,6 +23,9 @@ std::string predictions(const Images& images, const Model& model, bool as_json) 
   for (std::size_t i = 0; i < images.points.size(); ++i) {
     progress.show(static_cast<double>(i) / images.points.size());
     const Point& point = images.points[i];
+    if (const std::string misfit = hardware_misfit(model, point, point); !misfit.empty()) {
+      fail("entry {}: {}", images.indices[i], misfit);
+    }
     const auto [top, doubt, rivals] = predict(model, point);
     text += as_json ? json_text({{"index", images.indices[i]},
                                  {"class", top},
@@ -49,7 +52,8 @@ OptionGroup info_options() {
 }
 
 OptionGroup input_options() {
-  const std::set<std::string> names = {"image", "index", "range", "divide", "mean", "std"};
+  const std::set<std::string> names = {"image", "index", "range", "divide",
+                                       "mean",  "std",   "output"};
   OptionGroup group{"Input options", query_options().options};
   std::erase_if(group.options, [&](const Option& option) { return !names.contains(option.name); });
   return group;
@@ -63,7 +67,7 @@ void print_info(const Arguments& arguments) {
   }
   const Description description = describe_query(arguments);
   const KnifeEdges knife_edges = description.knife_edge.value_or(KnifeEdges::All);
-  const OnnxModel onnx = read_onnx(arguments.positional[0]);
+  const OnnxModel onnx = read_onnx(arguments.positional[0], description.output.value_or(""));
   const Model model = lower_onnx(onnx, read_domain(description, onnx.graph), knife_edges);
   ModelInfo info{onnx.source, model, name_of(knife_edges)};
   try {
@@ -72,6 +76,8 @@ void print_info(const Arguments& arguments) {
     if (arguments.has("predict")) throw;
     info.scale_note = error.what();
   }
+  if (std::string misfit = hardware_misfit(model); !misfit.empty())
+    info.scale_note = std::move(misfit);
   if (arguments.has("predict"))
     return write_file("-",
                       predictions(read_images(description, model), model, arguments.has("json")));

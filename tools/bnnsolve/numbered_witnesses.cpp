@@ -6,7 +6,7 @@
 namespace bnn {
 
 WitnessPaths witness_paths(const Arguments& arguments) {
-  return {arguments.text("output").value_or(""), arguments.text("figure").value_or("")};
+  return {arguments.text("witness").value_or(""), arguments.text("figure").value_or("")};
 }
 
 WitnessPaths numbered_witness_paths(const Arguments& arguments, const LoadedQuery& loaded,

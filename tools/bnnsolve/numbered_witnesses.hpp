@@ -6,7 +6,7 @@
 
 namespace bnn {
 
-// The files of --output and --figure.
+// The files of -o and --figure.
 WitnessPaths witness_paths(const Arguments& arguments);
 
 // For a run with several witnesses: those paths with the number in place of "{}", which each must

@@ -26,7 +26,7 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
   const bool asserted = query.traits().asserted;
   const bool counts = query.count != Count::No;
   refuse("expect", arguments.has("enumerate"), "it takes one answer; drop it or --enumerate");
-  for (const char* option : {"output", "figure", "enumerate"}) {
+  for (const char* option : {"witness", "figure", "enumerate"}) {
     refuse(option, counts, "a count has no witness to show; drop this option or --count");
   }
   for (const char* option : {"proof", "archive"}) {
@@ -149,7 +149,7 @@ Control::Options loading_limit(const Arguments& arguments, const Description& de
 
 OptionGroup answer_options() {
   return {"Output",
-          {{"output,o", "WITNESS",
+          {{"witness,o", "WITNESS",
             "write the witness, as PNG or .npy by its ending; with several, {} takes each number"},
            {"figure", "PNG", "draw original, witness and difference side by side"},
            {"json", "", "print each answer as one line of JSON"},

@@ -87,6 +87,62 @@ TEST(OnnxOperators, Windows) {
               ElementsAre(2, 3));
 }
 
+TEST(OnnxOperators, AMeanCountsItsPadsButNotWhatLiesPastThem) {
+  const auto mean = [](int opset, std::int64_t size) {
+    return OnnxChain({1, 1, size}, opset)
+        .then("AveragePool", {},
+              {{"kernel_shape", Sizes{3}},
+               {"strides", Sizes{2}},
+               {"pads", Sizes{1, 1}},
+               {"ceil_mode", 1L},
+               {"count_include_pad", 1L}});
+  };
+  EXPECT_THAT(outputs(mean(19, 4)), ElementsAre(1, 3, 2));
+  EXPECT_THAT(outputs(mean(13, 5)), ElementsAre(1, 3, 3));
+  EXPECT_THAT(refusal_of(mean(13, 4)), HasSubstr("before opset 19"));
+}
+
+TEST(OnnxFiles, LocalFunctionsAreInlined) {
+  OnnxChain chain = OnnxChain({1, 2})
+                        .then("Twice", {}, {{"slope", 0.5F}}, "local")
+                        .then("Twice", {}, {}, "local");
+  const OnnxNode once{.kind = "Once",
+                      .domain = "local",
+                      .inputs = {"x"},
+                      .outputs = {"y"},
+                      .references = {{"factor", "slope"}}};
+  OnnxNode again = once;
+  again.inputs = {"y"};
+  again.outputs = {"z"};
+  const OnnxNode leak{
+      .kind = "LeakyRelu", .inputs = {"x"}, .outputs = {"y"}, .references = {{"alpha", "factor"}}};
+  auto& functions = chain.onnx.document().functions;
+  functions.push_back({{.kind = "Twice", .domain = "local"},
+                       {.inputs = {{"x"}}, .outputs = {{"z"}}, .nodes = {once, again}}});
+  functions.push_back({{.kind = "Once", .domain = "local"},
+                       {.inputs = {{"x"}}, .outputs = {{"y"}}, .nodes = {leak}}});
+  EXPECT_THAT(outputs(chain, {-40000, 3}), ElementsAre(FloatNear(-1, 1e-5), 3));
+  functions.back().body.nodes = {once};
+  EXPECT_THAT(refusal_of(chain), HasSubstr("call themselves"));
+}
+
+TEST(OnnxFiles, UnusedTextAndAShortExponentInFloat64Load) {
+  onnx::ModelProto model;
+  ASSERT_TRUE(model.ParseFromString(OnnxChain({1, 2}).with("Pow", 0).bytes()));
+  onnx::TensorProto& exponent = *model.mutable_graph()->mutable_initializer(0);
+  exponent.clear_raw_data();
+  exponent.set_data_type(onnx::TensorProto::DOUBLE);
+  exponent.add_double_data(0.5);
+  onnx::TensorProto& names = *model.mutable_graph()->add_initializer();
+  names.set_name("names");
+  names.set_data_type(onnx::TensorProto::STRING);
+  names.add_string_data("cat");
+  EXPECT_THAT(run(parse_onnx(model.SerializeAsString()), std::vector{4.0F, 9.0F}).outputs,
+              ElementsAre(2, 3));
+  exponent.set_double_data(0, 1.0 / 3);
+  EXPECT_THAT(refusal([&] { parse_onnx(model.SerializeAsString()); }), HasSubstr("float64"));
+}
+
 TEST(OnnxOperators, SumsAreExactAndRoundedOnce) {
   const OnnxChain sum = OnnxChain({1, 3}).dense(1, {1, 1, 1});
   EXPECT_THAT(outputs(sum, {0x1p24F, 1, 1}), ElementsAre(0x1p24F + 2));

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "lib/graph/scalar.hpp"
+#include "lib/network/readings.hpp"
 #include "lib/network/summary.hpp"
 #include "tests/support/every_point.hpp"
 #include "tests/support/onnx_chain.hpp"
@@ -120,7 +121,7 @@ TEST(Lowering, AFoldedScaleIsFactoredOutAndItsCancellationIsAKnifeEdge) {
         .dense(1, {1});
   };
   const Model clear = checked(on_range(folded(0.2F)));
-  EXPECT_THAT(clear.network.layers.back().weights->values, ElementsAre(1, -1, 1, 1, -1, 1));
+  EXPECT_THAT(clear.network.layers.back().weights->digits->values, ElementsAre(1, -1, 1, 1, -1, 1));
   EXPECT_TRUE(list_knife_edges(clear.network).empty());
 
   const std::vector<KnifeEdge> edges = list_knife_edges(checked(on_range(folded(0))).network);
@@ -168,26 +169,67 @@ TEST(Lowering, TiesGoToTheFirstClassUnlessArgMaxSaysTheLast) {
   EXPECT_EQ(top_class(std::vector<float>{0}, Head::Logits).value, 0);
 }
 
-TEST(Lowering, WeightsThatLostTheirSignAreRefusedAndQuantizedOnesAreNot) {
-  const auto weighted = [](const std::vector<float>& weights) {
-    return refusal_of(signs_of_bits({1, std::ssize(weights)}).dense(1, weights));
+TEST(Lowering, QuantizedWeightsKeepTheirSmallIntegers) {
+  const auto integers = [](const std::vector<float>& weights) {
+    return on_range(signs_of_bits({1, std::ssize(weights)}).dense(1, weights))
+        .network.head.weights->digits->values;
   };
-  EXPECT_THAT(weighted({0.3F, -0.7F}),
-              AllOf(HasSubstr("'Gemm_3' (Gemm)"), HasSubstr("lost the Sign")));
-  EXPECT_THAT(weighted({0.3F, -0.7F, 0.5F, 0.9F, -0.2F, 0.1F}), HasSubstr("lost the Sign"));
-  EXPECT_THAT(weighted({0.31415F, -0.27182F, 0.14142F}), HasSubstr("lost the Sign"));
-  EXPECT_EQ(weighted({3, -7}), "accepted");
-  EXPECT_EQ(weighted({0.37F, -3 * 0.37F, 0, 2 * 0.37F}), "accepted");
-  std::vector<float> four_bits(45);
-  for (int i = 0; i < four_bits.size(); ++i) four_bits[i] = 0.037F * static_cast<float>(i % 15 - 7);
-  EXPECT_EQ(weighted(four_bits), "accepted");
+  EXPECT_THAT(integers({3, -7}), ElementsAre(3, -7));
+  EXPECT_THAT(integers({0.37F, -3 * 0.37F, 0, 2 * 0.37F}), ElementsAre(1, -3, 0, 2));
+  EXPECT_THAT(integers({1001, -3}), ElementsAre(1001, -3));
 
   OnnxChain dequantized = signs_of_bits({1, 2});
   OnnxBuilder& onnx = dequantized.onnx;
   const std::string weights = onnx.node(
       "DequantizeLinear", {onnx.constant({2, 1}, {3, -7}, OnnxType::Int8), onnx.scalar(0.1F)});
   dequantized.last = onnx.node("MatMul", {dequantized.last, weights});
-  EXPECT_THAT(on_range(dequantized).network.head.weights->values, ElementsAre(3, -7));
+  EXPECT_THAT(on_range(dequantized).network.head.weights->digits->values, ElementsAre(3, -7));
+}
+
+TEST(Lowering, RealWeightsMissNoMoreThanFloat32Can) {
+  // The first input is a thousand times as large as the others, and has a weight to match.
+  const std::vector<float> weights{0.000731415F, -0.27182F, 0.14142F, 0.57721F};
+  const Graph graph = OnnxChain({1, 4}).dense(1, weights).graph();
+  InputDomain domain = integer_domain(4, {0, 1});
+  domain.ranges[0].high = 1000;
+  const Model model = lower(graph, domain);
+  EXPECT_TRUE(model.network.head.has_real_weights);
+  for (const Point& point : every_point(domain)) {
+    const Range logit = PointReadings(model.network, point).logits()[0];
+    ASSERT_TRUE(logit.contains(run(graph, domain.to_floats(point)).logits[0]));
+    ASSERT_LT(logit.high - logit.low, 5e-6);
+  }
+}
+
+TEST(Lowering, LongScoresAreLinesThatStayExactWhereFloat32Is) {
+  const Model model = checked(on_range(OnnxChain({1, 2}).dense(2, {100, -3, 0.5F, 77}, {0.25F, -9}),
+                                       {0, 40}, KnifeEdges::All));
+  EXPECT_TRUE(model.network.scores[0].line);
+  EXPECT_THAT(inexact_logits(model.network), ElementsAre());
+}
+
+TEST(Lowering, IntegerShortcutsAndMeansOfFourAreExact) {
+  OnnxChain chain = signs_of_bits({1, 1, 2, 3});
+  const std::string shortcut = chain.last;
+  chain.then("Conv", {{{1, 1, 1, 3}, {1, -1, 1}}}, {{"pads", Sizes{0, 1, 0, 1}}});
+  chain.last = chain.onnx.node("Sub", {chain.last, shortcut});
+  chain.then("AveragePool", {}, {{"kernel_shape", Sizes{2, 2}}}).then("Sign").then("Flatten");
+  const Model model = checked(on_range(chain.dense(1, {1, 3}), {0, 1}, KnifeEdges::All));
+  EXPECT_TRUE(list_knife_edges(model.network).empty());
+  EXPECT_EQ(model.network.layers.size(), 2);
+}
+
+TEST(Lowering, AShortcutSharesItsNeuronsAndKeepsTheRowsOfItsConvolution) {
+  OnnxChain chain = signs_of_bits({1, 1, 9, 9});
+  const std::string shortcut = chain.last;
+  chain.binarize()
+      .then("Conv", {{{1, 1, 3, 3}, {1, -1, 1, 1, 1, -1, -1, 1, 1}}}, {{"pads", Sizes{1, 1, 1, 1}}})
+      .batch_norm(0.7F, 0.1F, 0.3F, 2);
+  chain.last = chain.onnx.node("Add", {chain.last, shortcut});
+  const Network network = on_range(chain.binarize().then("GlobalAveragePool")).network;
+  ASSERT_EQ(network.layers.size(), 2);
+  EXPECT_EQ(network.layers.back().fan_in, 9);
+  EXPECT_EQ(network.layers.back().weights->rows(), 1);
 }
 
 TEST(Lowering, AStraightThroughStepIsExactForSignsAndNoisyOtherwise) {
@@ -258,7 +300,11 @@ TEST(Lowering, WhatHasNoIntegerFormIsRefusedByItsNode) {
   const OnnxChain sum = signs_of_bits({1, 2}).dense(2, {1, 1, 1, -1});
   EXPECT_THAT(refusal_of(OnnxChain(sum).then("Relu").dense(1, {1, 1})),
               AllOf(HasSubstr("'Gemm_5'"), HasSubstr("'Gemm_3'"), HasSubstr("no step")));
-  EXPECT_THAT(refusal_of(OnnxChain(sum).dense(1, {1, 1})), HasSubstr("no step"));
+  EXPECT_THAT(refusal_of(OnnxChain(sum).with("PRelu", 0.2F).dense(1, {1, 1})),
+              HasSubstr("through PRelu"));
+  EXPECT_THAT(refusal_of(OnnxChain(sum).then("Abs").then("ReduceMean")), HasSubstr("XNOR-Net"));
+  EXPECT_THAT(refusal_of(OnnxChain(sum).then("ReduceMax").dense(1, {1})),
+              HasSubstr("through a pool"));
   EXPECT_THAT(refusal_of(OnnxChain(sum).then("Abs")), HasSubstr("rises and falls"));
   EXPECT_THAT(refusal_of(OnnxChain(sum).then("Sqrt").then("Sign").dense(1, {1, 1})),
               HasSubstr("NaN"));
@@ -266,9 +312,10 @@ TEST(Lowering, WhatHasNoIntegerFormIsRefusedByItsNode) {
               HasSubstr("511 levels"));
   EXPECT_THAT(refusal_of(OnnxChain(sum).then("ReduceMax").then("Abs").with("Sub", 1).then("Sign")),
               HasSubstr("pool after the activation"));
-  OnnxChain residual = sum;
-  residual.last = residual.onnx.node("Add", {residual.last, OnnxBuilder::kInput});
-  EXPECT_THAT(refusal_of(residual), AllOf(HasSubstr("'Add_4'"), HasSubstr("residual")));
+  OnnxChain scaled = sum;
+  scaled.last = scaled.onnx.node("Mul", {scaled.last, OnnxBuilder::kInput});
+  EXPECT_THAT(refusal_of(scaled),
+              AllOf(HasSubstr("'Mul_4'"), HasSubstr("scales one signal by another")));
 }
 
 }  // namespace

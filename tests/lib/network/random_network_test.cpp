@@ -113,10 +113,8 @@ class EdgeSearch {
       const Neuron& neuron = network_.head.neurons[logit];
       const Score& score = network_.scores[neuron.activation];
       const std::int64_t entry = (sum_of(network_.head, neuron) - score.lowest_sum) / score.stride;
-      const bool is_exact = score.least.empty();
-      const Range allowed{(is_exact ? score.exact : score.least).at(entry),
-                          (is_exact ? score.exact : score.most).at(entry)};
-      if (!allowed.contains(logits_[logit])) return false;
+      invariant(entry >= 0 && entry < score.size());
+      if (!score.possible(entry).contains(logits_[logit])) return false;
     }
     return true;
   }
@@ -163,10 +161,11 @@ TEST(RandomNetwork, LogitsEqualTheFloatGraphsOnEveryInput) {
 TEST(RandomNetwork, KnifeEdgesCoverEveryOrderOfSummation) {
   std::mt19937 random(1);
   int explained_differences = 0;
-  for (int seed = 0; seed < 400; ++seed) {
+  for (int seed = 0; seed < 800; ++seed) {
     SCOPED_TRACE(seed);
     NetworkRecipe recipe = recipe_for(seed);
-    recipe.inexact_sums = true;
+    recipe.inexact_sums = seed < 600;
+    recipe.float_parts = seed >= 400;
     const auto knife_edges = static_cast<KnifeEdges>(seed / 3 % 3);
     const Model model = random_model(seed, recipe, knife_edges);
     const std::vector<Point> points = every_point(model.domain);
