@@ -51,15 +51,6 @@ void LinearSum::assign_terms(std::vector<Term> any_terms) {
   divide();
 }
 
-void LinearSum::substitute(const Assignment& known) {
-  std::erase_if(terms, [&](const Term& term) {
-    const std::optional<bool> value = known.value(term.lit);
-    if (value) total -= term.weight;
-    if (value == true) offset += term.weight * divisor;
-    return value.has_value();
-  });
-}
-
 std::int64_t LinearSum::reduced(std::int64_t bound) const {
   if (bound <= offset) return 0;
   return std::min((bound - offset - 1) / divisor + 1, total + 1);

@@ -19,9 +19,6 @@ struct LinearSum {
   void assign_row(const Block& block, int row);
   void assign_terms(std::vector<Term> any_terms);
 
-  // Moves the terms whose values are known into the offset.
-  void substitute(const Assignment& known);
-
   // The bound on this sum that says the same as `bound` on the original; within 0..total + 1.
   std::int64_t reduced(std::int64_t bound) const;
 

@@ -2,6 +2,7 @@
 // leave, their sum joins at the back and their carry joins the next column. That gives a shallow
 // tree whose first adders read neighbouring inputs, so neurons with like weights share them.
 #include <bit>
+#include <map>
 
 #include "lib/encode/counters.hpp"
 
@@ -64,14 +65,19 @@ Lit reaches(Gates& gates, const std::vector<Lit>& bits, std::int64_t bound) {
   return so_far;
 }
 
-std::vector<Lit> compare_binary_sum(Gates& gates, const LinearSum& sum, Bounds bounds,
-                                    FullAdder full_adder) {
+std::vector<Lit> binary_sum(Gates& gates, const LinearSum& sum, FullAdder full_adder) {
   Columns columns(gates, sum, full_adder);
   std::vector<Lit> bits(columns.places(), kFalse);
   for (int place = 0; place < bits.size(); ++place) {
     const std::span<const Lit> left = columns.reduce(place, 2);
     if (!left.empty()) bits[place] = left.size() == 1 ? left[0] : columns.add(left[0], left[1]);
   }
+  return bits;
+}
+
+std::vector<Lit> compare_binary_sum(Gates& gates, const LinearSum& sum, Bounds bounds,
+                                    FullAdder full_adder) {
+  const std::vector<Lit> bits = binary_sum(gates, sum, full_adder);
   std::vector<Lit> reached;
   for (const std::int64_t bound : bounds) reached.push_back(reaches(gates, bits, bound));
   return reached;
@@ -99,6 +105,30 @@ Lit reaches_by_carries(Gates& gates, const LinearSum& sum, std::int64_t bound,
   return overflow;
 }
 
+// A weight puts its literal into a column for each of its bits. Where many literals have one such
+// weight, as between two classes with scales of their own, they are counted once instead.
+LinearSum count_equal_weights(Gates& gates, const LinearSum& sum, FullAdder full_adder) {
+  constexpr std::int64_t kLeastToCount = 7;  // which have three bits
+  std::map<std::int64_t, LinearSum> by_weight;
+  for (const Term& term : sum.terms) {
+    by_weight[term.weight].terms.push_back({term.lit});
+    ++by_weight[term.weight].total;
+  }
+  const auto is_counted = [&](std::int64_t weight) {
+    return by_weight[weight].total >= kLeastToCount &&
+           !std::has_single_bit(static_cast<std::uint64_t>(weight));
+  };
+  LinearSum shorter = sum;
+  std::erase_if(shorter.terms, [&](const Term& term) { return is_counted(term.weight); });
+  for (const auto& [weight, equals] : by_weight) {
+    if (!is_counted(weight)) continue;
+    const std::vector<Lit> bits = binary_sum(gates, equals, full_adder);
+    for (int place = 0; place < bits.size(); ++place)
+      shorter.terms.push_back({bits[place], weight << place});
+  }
+  return shorter;
+}
+
 }  // namespace
 
 std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bounds) {
@@ -107,8 +137,18 @@ std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bo
 
 std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds,
                                     FullAdder full_adder) {
-  if (bounds.size() == 1) return {reaches_by_carries(gates, sum, bounds.front(), full_adder)};
-  return compare_binary_sum(gates, sum, bounds, full_adder);
+  std::optional<LinearSum> shorter;
+  if (is_heavy(sum)) shorter = count_equal_weights(gates, sum, full_adder);
+  const LinearSum& added = shorter ? *shorter : sum;
+  if (bounds.size() == 1) return {reaches_by_carries(gates, added, bounds.front(), full_adder)};
+  return compare_binary_sum(gates, added, bounds, full_adder);
+}
+
+double adder_clauses(const LinearSum& sum) {
+  constexpr double kForEachBit = 14;
+  int bits = 0;
+  for (const Term& term : sum.terms) bits += std::popcount(static_cast<std::uint64_t>(term.weight));
+  return kForEachBit * bits;
 }
 
 }  // namespace bnn

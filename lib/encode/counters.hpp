@@ -20,20 +20,23 @@ std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bo
 std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds,
                                     FullAdder full_adder);
 std::vector<Lit> count_sequentially(Gates& gates, const LinearSum& sum, Bounds bounds);
-std::vector<Lit> count_with_totalizer(Gates& gates, const LinearSum& sum, Bounds bounds);
+
 std::vector<Lit> count_with_sorter(Gates& gates, const LinearSum& sum, Bounds bounds);
 
-// Merges neighbours, level by level, into one: a balanced tree that neurons share near its leaves.
-template <typename Node, typename Merge>
-Node merge_pairwise(std::vector<Node> nodes, Merge merge) {
-  while (nodes.size() > 1) {
-    for (std::size_t i = 0; i < nodes.size(); i += 2) {
-      Node merged = i + 1 < nodes.size() ? merge(nodes[i], nodes[i + 1]) : std::move(nodes[i]);
-      nodes[i / 2] = std::move(merged);
-    }
-    nodes.resize((nodes.size() + 1) / 2);
-  }
-  return std::move(nodes.front());
+// Entry i holds when the number is over i.
+using Unary = std::vector<Lit>;
+// A totalizer on the terms and the numbers, for any bounds.
+std::vector<Lit> add_in_unary(Gates& gates, std::vector<Term> terms, std::vector<Unary> numbers,
+                              Bounds bounds);
+
+// Unary forms grow with the weights themselves, so these sums get adders.
+inline bool is_heavy(const LinearSum& sum) {
+  constexpr std::int64_t kLargestUnaryWeight = 16;
+  return sum.total > kLargestUnaryWeight * std::ssize(sum.terms);
 }
+
+// About how many clauses they take.
+double adder_clauses(const LinearSum& sum);
+double totalizer_clauses(const LinearSum& sum, Bounds bounds);
 
 }  // namespace bnn

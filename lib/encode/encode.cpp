@@ -3,29 +3,34 @@
 #include <algorithm>
 
 #include "lib/base/error.hpp"
-#include "lib/encode/constant_neurons.hpp"
 #include "lib/encode/counters.hpp"
 #include "lib/encode/guides.hpp"
+#include "lib/encode/shape.hpp"
+#include "lib/encode/tabulator.hpp"
 
 namespace bnn {
 namespace {
-
-// Unary forms grow with the weights themselves; past this mean weight adders take over.
-constexpr std::int64_t kLargestUnaryWeight = 16;
 
 // A budget up to this is counted in unary, so that spending it sets the other inputs.
 constexpr std::int64_t kLargestUnaryBudget = 32;
 
 // What the default encoding works out beforehand. Counting and writing share it.
 struct EncodingPlan {
-  EncodingPlan(const Circuit& circuit, Encoding encoding, const ClauseSink& sink)
-      : is_tuned(encoding == Encoding::Auto && !sink.takes_cardinality()) {
-    if (is_tuned && circuit.simplified) constants = constant_neurons(circuit);
-    if (is_tuned) budget = input_budget(circuit);
+  EncodingPlan(const Circuit& circuit, Encoding encoding, const ClauseSink& sink) {
+    if (encoding != Encoding::Auto || sink.takes_cardinality()) return;
+    shape.emplace(circuit);
+
+    budget = input_budget(circuit);
+    const bool has_few_inputs = circuit.legend.input_variables().size() <= kWidestTable;
+    // A small region is likely to be refuted, and older solvers can get lost in XORs doing that.
+    if (circuit.simplified && has_few_inputs) full_adder = &Gates::full_adder;
+    has_tables = circuit.simplified &&
+                 (shape->is_sparse || has_few_inputs || shape->cut.size() <= kWidestTable);
   }
 
-  bool is_tuned;
-  std::optional<Assignment> constants;
+  std::optional<CircuitShape> shape;  // none for a fixed encoding, or with cardinality constraints
+  bool has_tables = false;
+  FullAdder full_adder = &Gates::lean_adder;
   std::optional<InputBudget> budget;
   std::optional<PhaseLists> phases;  // once the guides turn out to be needed
 };
@@ -37,8 +42,9 @@ class Encoder {
         encoding_(encoding),
         plan_(plan),
         sink_(sink),
-        gates_(circuit.variable_count, sink),
-        constants_(plan.constants) {}
+        gates_(circuit.variable_count, sink) {
+    if (plan.has_tables) tabulator_.emplace(circuit, *plan.shape, gates_);
+  }
 
   std::int64_t terms_done() const { return terms_done_; }
 
@@ -46,13 +52,13 @@ class Encoder {
     for_each_row(circuit_, [&](LinearSum& sum, std::span<const Gate> gates) {
       if (gates_.size().clauses > most_clauses) return;
       terms_done_ += std::ssize(sum.terms);
-      if (constants_) sum.substitute(*constants_);
+      if (tabulator_) tabulator_->replace_operands(sum);
       define_row(sum, gates);
     });
     if (gates_.size().clauses > most_clauses) return gates_.size();
-    if (plan_.is_tuned && !(constants_ && constants_->value(circuit_.goal))) {
+    if (plan_.shape && !(tabulator_ && tabulator_->replacement(circuit_.goal).is_constant())) {
       if (!plan_.phases) plan_.phases = guiding_phases(circuit_);
-      add_guides(gates_, circuit_, plan_.budget, *plan_.phases);
+      add_guides(gates_, circuit_, *plan_.shape, plan_.budget, *plan_.phases);
     }
     gates_.size().definitions = gates_.size().clauses;
     add_assertions();
@@ -65,17 +71,17 @@ class Encoder {
     bounds_.clear();
     for (const Gate& gate : gates) {
       const Lit out(gate.out);
-      std::int64_t bound = sum.reduced(gate.bound);
-      if (constants_ && constants_->value(out)) bound = constants_->holds(out) ? 0 : sum.total + 1;
+      const std::int64_t bound = sum.reduced(gate.bound);
+      if (tabulator_ && tabulator_->define(gate.out, sum, bound, most_cover_clauses(sum, bound)))
+        continue;
       if (bound == 0 || bound > sum.total) {
-        if (constants_) constants_->set(out ^ (bound != 0));
         gates_.define_equal(out, Lit::constant(bound == 0));
       } else if (bound == 1 || bound == sum.total) {
         gates_.define_any(out ^ (bound != 1), sum.terms, bound != 1);
       } else if (sink_.takes_cardinality() && sum.has_unit_weights()) {
         ++gates_.size().clauses;
         sink_.add_cardinality(sum.terms, bound, out);
-      } else {
+      } else if (!plan_.shape || !define_by_operands(gates_, out, sum, bound)) {
         outs_.push_back(out);
         bounds_.push_back(bound);
       }
@@ -85,25 +91,34 @@ class Encoder {
     for (std::size_t i = 0; i < outs_.size(); ++i) gates_.define_equal(outs_[i], reached[i]);
   }
 
+  bool gets_unary_sum(const LinearSum& sum) const {
+    return plan_.shape && plan_.shape->is_sparse && !is_heavy(sum);
+  }
+
+  // A cover over the cut must be no larger than the sum that it saves.
+  double most_cover_clauses(const LinearSum& sum, std::int64_t bound) const {
+    return gets_unary_sum(sum) ? totalizer_clauses(sum, std::span(&bound, 1)) : adder_clauses(sum);
+  }
+
   std::vector<Lit> count(LinearSum& sum) {
-    const bool is_small_budget = plan_.budget && outs_.front().var() == plan_.budget->gate &&
-                                 plan_.budget->limit <= kLargestUnaryBudget;
-    if (encoding_ == Encoding::Auto && !is_small_budget) {
-      // A region small enough for truth tables is likely to be refuted, and older solvers can get
-      // lost in XORs while they do that.
-      return count_with_carries(gates_, sum, bounds_,
-                                constants_ ? &Gates::full_adder : &Gates::lean_adder);
-    }
-    const bool is_heavy = sum.total > kLargestUnaryWeight * std::ssize(sum.terms);
-    if (encoding_ == Encoding::Adder || (is_heavy && !is_small_budget)) {
+    if (encoding_ == Encoding::Auto) return count_by_shape(sum);
+    if (encoding_ == Encoding::Adder || is_heavy(sum))
       return count_with_adders(gates_, sum, bounds_);
-    }
+    if (encoding_ == Encoding::Totalizer) return add_in_unary(gates_, sum.terms, {}, bounds_);
     count_the_fewer(sum);
-    if (encoding_ == Encoding::Sequential || is_small_budget) {
+    if (encoding_ == Encoding::Sequential) return count_sequentially(gates_, sum, bounds_);
+    return count_with_sorter(gates_, sum, bounds_);
+  }
+
+  std::vector<Lit> count_by_shape(LinearSum& sum) {
+    const Var gate = outs_.front().var();
+    if (plan_.budget && gate == plan_.budget->gate && plan_.budget->limit <= kLargestUnaryBudget) {
+      count_the_fewer(sum);
       return count_sequentially(gates_, sum, bounds_);
     }
-    if (encoding_ == Encoding::Totalizer) return count_with_totalizer(gates_, sum, bounds_);
-    return count_with_sorter(gates_, sum, bounds_);
+    if (!gets_unary_sum(sum)) return count_with_carries(gates_, sum, bounds_, plan_.full_adder);
+    if (tabulator_ && plan_.shape->is_hidden[gate.number]) return tabulator_->count(sum, bounds_);
+    return add_in_unary(gates_, sum.terms, {}, bounds_);
   }
 
   // A unary counter goes up to its bound, so count the failing literals where that is shorter.
@@ -135,7 +150,7 @@ class Encoder {
   EncodingPlan& plan_;
   ClauseSink& sink_;
   Gates gates_;
-  std::optional<Assignment> constants_;
+  std::optional<Tabulator> tabulator_;
   std::int64_t terms_done_ = 0;
   std::vector<Lit> outs_;
   std::vector<std::int64_t> bounds_;

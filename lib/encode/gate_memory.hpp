@@ -12,12 +12,11 @@
 
 namespace bnn {
 
-enum class GateKind { And, CounterCell, HalfAdder, FullAdder, Majority, Xor, Ite, Merge };
+enum class GateKind { And, CounterCell, HalfAdder, FullAdder, Majority, Xor, Ite };
 
 struct GateKey {
   GateKind kind{};
   Lit a, b, c;
-  std::uint32_t detail = 0;
   bool operator==(const GateKey&) const = default;
 };
 

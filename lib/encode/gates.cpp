@@ -14,6 +14,8 @@ void order(Lit& a, Lit& b) {
   a = low;
 }
 
+Lit following(Lit lit) { return Lit(Var{lit.var().number + 1}); }
+
 // Three different variables, none of them the constant.
 bool are_distinct(Lit a, Lit b, Lit c) {
   return !a.is_constant() && !b.is_constant() && !c.is_constant() && a.var() != b.var() &&
@@ -139,7 +141,7 @@ AdderBits Gates::half_adder(Lit a, Lit b) {
   if (a == kTrue) return {~b, b};
   if (a.var() == b.var()) return a == b ? AdderBits{kFalse, a} : AdderBits{kTrue, kFalse};
   const auto [carry, is_new] = find_or_add({GateKind::HalfAdder, a, b}, 2);
-  const Lit sum = following(carry, 1);
+  const Lit sum = following(carry);
   if (is_new) {
     add({~carry, a});
     add({~carry, b});
@@ -163,7 +165,7 @@ AdderBits Gates::full_adder(Lit a, Lit b, Lit c) {
     return {~rest.sum ^ flip, ~rest.carry ^ flip};
   }
   const auto [carry, is_new] = find_or_add({GateKind::FullAdder, a, b, c}, 2);
-  const Lit sum = following(carry, 1);
+  const Lit sum = following(carry);
   if (is_new) {
     define_majority(carry, a, b, c);
     // Written with the carry, the sum's clauses are shorter and propagate more than a plain XOR's.

@@ -41,10 +41,9 @@ class Gates {
   }
   FormulaSize& size() { return size_; }
 
+ private:
   // The first of the gate's `outputs` consecutive variables, and whether it is new.
   std::pair<Lit, bool> find_or_add(const GateKey& key, int outputs);
-
- private:
   // These two take distinct variables.
   Lit xor_gate(Lit a, Lit b);
   Lit ite_gate(Lit condition, Lit then, Lit otherwise);
@@ -55,7 +54,5 @@ class Gates {
   GateMemory memory_;
   std::vector<Lit> long_clause_;
 };
-
-inline Lit following(Lit first, int steps) { return Lit(Var{first.var().number + steps}); }
 
 }  // namespace bnn

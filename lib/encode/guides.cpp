@@ -2,9 +2,9 @@
 // one input, although unit propagation alone evaluates the network. Kissat, CaDiCaL and their kin
 // start from the highest variable, so these variables go last:
 // - a copy of each input, true in the phase that favours the goal;
-// - for a small region, the nodes of a decision tree over the inputs. One decision on a leaf then
-//   sets every input, and its conflict gives a unit;
-// - for a large one, cubes at and next to the corners that favour each rival class.
+// - for a small region or a narrow cut, the nodes of a decision tree over it. One decision on a
+//   leaf then sets all that the goal depends on, and its conflict gives a unit;
+// - otherwise, with adders, cubes at and next to the corners that favour each rival class.
 #include "lib/encode/guides.hpp"
 
 #include <algorithm>
@@ -17,6 +17,8 @@ namespace {
 
 // A leaf costs the solver one propagation of the circuit, about a millisecond.
 constexpr std::size_t kMostLeaves = 1 << 14;
+// On unary sums one learnt clause rules out many leaves, and soon beats the tree.
+constexpr std::size_t kMostSparseLeaves = 1 << 9;
 constexpr std::size_t kWeakInputs = 12;
 constexpr std::size_t kMostRivals = 16;
 constexpr std::size_t kMostWeightsForRivals = 500'000;
@@ -31,23 +33,23 @@ Lit define_cube(Gates& gates, std::span<const Term> lits) {
 class CaseTree {
  public:
   CaseTree(const Circuit& circuit, const std::optional<InputBudget>& budget,
-           const std::vector<Lit>& inputs) {
+           const std::vector<Lit>& lits) {
     std::vector<Term> cost_of(circuit.variable_count + 1, {kTrue, 0});
     if (budget) {
       for (const Term& term : budget->costs) cost_of[term.lit.var().number] = term;
       limit_ = budget->limit;
     }
-    for (const Lit lit : inputs) {
+    for (const Lit lit : lits) {
       const Term cost = cost_of[lit.var().number];
       splits_.push_back(cost.weight == 0 ? Term{lit, 0} : cost);
     }
   }
 
   // Lays the tree out level by level; false if it has too many leaves.
-  bool grow() {
+  bool grow(std::size_t most_leaves) {
     nodes_ = {{0, kTrue, 0, limit_}};
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
-      if (nodes_.size() > 2 * kMostLeaves) return false;
+      if (nodes_.size() > 2 * most_leaves) return false;
       std::size_t next = nodes_[index].next_split;
       const std::int64_t left = nodes_[index].budget_left;
       // The budget's counter sets the inputs that are no longer affordable.
@@ -157,19 +159,23 @@ PhaseLists guiding_phases(const Circuit& circuit) {
   return inputs_by_influence(circuit, aims_of(circuit));
 }
 
-void add_guides(Gates& gates, const Circuit& circuit, const std::optional<InputBudget>& budget,
-                const PhaseLists& phase_lists) {
+void add_guides(Gates& gates, const Circuit& circuit, const CircuitShape& shape,
+                const std::optional<InputBudget>& budget, const PhaseLists& phase_lists) {
   if (phase_lists.empty()) return;
   const std::vector<Lit>& inputs = phase_lists.front();
   for (auto lit = inputs.rbegin(); lit != inputs.rend(); ++lit) {
     gates.define_equal(gates.new_variable(), *lit);
   }
-  CaseTree tree(circuit, budget, inputs);
-  if (tree.grow()) {
-    tree.define(gates);
-  } else if (phase_lists.size() > 1) {
-    add_corners(gates, phase_lists);
-  }
+  const auto add_tree = [&](CaseTree tree) {
+    const bool fits = tree.grow(shape.is_sparse ? kMostSparseLeaves : kMostLeaves);
+    if (fits) tree.define(gates);
+    return fits;
+  };
+  // The inputs come first: a pattern of neurons that no input has can stall the walk over leaves.
+  if (add_tree({circuit, budget, inputs})) return;
+  const std::vector<Lit> cut(shape.cut.begin(), shape.cut.end());
+  if (shape.cuts_at_neurons && add_tree({circuit, std::nullopt, cut})) return;
+  if (!shape.is_sparse && phase_lists.size() > 1) add_corners(gates, phase_lists);
 }
 
 }  // namespace bnn

@@ -7,6 +7,7 @@
 #include "lib/circuit/influence.hpp"
 #include "lib/circuit/linear_sum.hpp"
 #include "lib/encode/gates.hpp"
+#include "lib/encode/shape.hpp"
 
 namespace bnn {
 
@@ -19,11 +20,10 @@ struct InputBudget {
 std::optional<InputBudget> input_budget(const Circuit& circuit);
 
 // For the goal and then for each rival class: the inputs by influence. Empty where no guide helps.
-
 PhaseLists guiding_phases(const Circuit& circuit);
 
 // To be called after every other definition.
-void add_guides(Gates& gates, const Circuit& circuit, const std::optional<InputBudget>& budget,
-                const PhaseLists& phase_lists);
+void add_guides(Gates& gates, const Circuit& circuit, const CircuitShape& shape,
+                const std::optional<InputBudget>& budget, const PhaseLists& phase_lists);
 
 }  // namespace bnn

@@ -71,18 +71,22 @@ class SortingNetwork {
 std::vector<Lit> count_with_sorter(Gates& gates, const LinearSum& sum, Bounds bounds) {
   const std::int64_t highest = *std::max_element(bounds.begin(), bounds.end());
   SortingNetwork network;
-  std::vector<SortingNetwork::Sorted> leaves;
+  std::vector<SortingNetwork::Sorted> lists;
   for (const Term& term : sum.terms) {
-    leaves.push_back(network.leaf(term.lit, std::min(term.weight, highest)));
+    lists.push_back(network.leaf(term.lit, std::min(term.weight, highest)));
   }
-  const auto sorted = merge_pairwise(std::move(leaves), [&](const auto& a, const auto& b) {
-    auto merged = network.merge(a, b);
-    merged.resize(std::min<std::size_t>(merged.size(), highest));
-    return merged;
-  });
+  // Neighbours merge level by level, into a balanced tree that neurons share near its leaves.
+  while (lists.size() > 1) {
+    for (std::size_t i = 0; i < lists.size(); i += 2) {
+      auto merged = i + 1 < lists.size() ? network.merge(lists[i], lists[i + 1]) : lists[i];
+      merged.resize(std::min<std::size_t>(merged.size(), highest));
+      lists[i / 2] = std::move(merged);
+    }
+    lists.resize((lists.size() + 1) / 2);
+  }
   std::vector<Lit> reached;
   for (const std::int64_t bound : bounds)
-    reached.push_back(network.literal(gates, sorted[bound - 1]));
+    reached.push_back(network.literal(gates, lists.front()[bound - 1]));
   return reached;
 }
 

@@ -1,5 +1,5 @@
-// The totalizer (Bailleux and Boufkhad 2003): a tree of sums in unary, cut off at the largest
-// bound. A weight is a leaf that repeats its literal.
+// The totalizer (Bailleux and Boufkhad 2003): a tree of sums in unary. Each node has only the
+// digits that can decide a bound. A weight is a leaf that repeats its literal.
 #include <algorithm>
 #include <array>
 
@@ -8,56 +8,103 @@
 namespace bnn {
 namespace {
 
-constexpr std::size_t kLengthBits = 10;
+// A number in 0..total, of which only some digits are made.
+struct Window {
+  std::int64_t total = 0;
+  std::int64_t first = 1;
+  Unary digits;
 
-// Entry i holds when the number is over i.
-using Unary = std::vector<Lit>;
-
-void define_digit(Gates& gates, Lit out, int total, const Unary& a, const Unary& b) {
-  const int a_size = static_cast<int>(a.size());
-  const int b_size = static_cast<int>(b.size());
-  std::array<Lit, 3> clause;
-  for (int i = std::max(0, total - b_size); i <= std::min(total, a_size); ++i) {
-    int size = 0;
-    clause[size++] = out;
-    if (i > 0) clause[size++] = ~a[i - 1];
-    if (i < total) clause[size++] = ~b[total - i - 1];
-    gates.add(std::span(clause.data(), size));
+  Lit at_least(std::int64_t value) const {
+    return value <= 0 || value > total ? Lit::constant(value <= 0) : digits[value - first];
   }
-  // A side that was cut off is as long as any total, so a missing digit really is false.
-  for (int i = std::max(0, total - 1 - b_size); i <= std::min(total - 1, a_size); ++i) {
-    int size = 0;
-    clause[size++] = ~out;
-    if (i < a_size) clause[size++] = a[i];
-    if (total - 1 - i < b_size) clause[size++] = b[total - 1 - i];
+  // The same for total minus the number, if `mirrored`.
+  Lit at_least(std::int64_t value, bool mirrored) const {
+    return mirrored ? ~at_least(total - value + 1) : at_least(value);
+  }
+};
+
+// The least ways in which two numbers reach a value together, as pairs of their digits.
+using Shares = std::vector<std::pair<Lit, Lit>>;
+
+void list_shares(const Window& a, const Window& b, std::int64_t value, bool mirrored,
+                 Shares& shares) {
+  shares.clear();
+  for (std::int64_t i = std::max<std::int64_t>(0, value - b.total); i <= std::min(value, a.total);
+       ++i) {
+    const std::pair share{a.at_least(i, mirrored), b.at_least(value - i, mirrored)};
+    if (!shares.empty() && shares.back().second == share.second) continue;
+    if (!shares.empty() && shares.back().first == share.first) shares.pop_back();
+    shares.push_back(share);
+  }
+}
+
+// Leaves that come from tables may have a variable in common.
+void add_shares(Gates& gates, Lit out, const Shares& shares) {
+  for (const auto& [a, b] : shares) {
+    if (a == ~b) continue;
+    std::array<Lit, 3> clause{out};
+    std::size_t size = 1;
+    if (a != kTrue) clause[size++] = ~a;
+    if (b != kTrue && b != a) clause[size++] = ~b;
     gates.add(std::span(clause.data(), size));
   }
 }
 
+std::int64_t total_of(std::span<const Unary> leaves) {
+  std::int64_t total = 0;
+  for (const Unary& leaf : leaves) total += std::ssize(leaf);
+  return total;
+}
+
+// The sum, with the digits for the values `low` to `high`.
+Window add_up(Gates& gates, std::span<const Unary> leaves, std::int64_t low, std::int64_t high) {
+  if (leaves.empty()) return {};
+  Window sum{total_of(leaves)};
+  if (leaves.size() == 1) return {sum.total, 1, leaves.front()};
+  sum.first = std::max<std::int64_t>(low, 1);
+  high = std::min(high, sum.total);
+  if (sum.first > high) return sum;
+  const auto left = leaves.first(leaves.size() / 2);
+  const auto right = leaves.subspan(left.size());
+  const Window a = add_up(gates, left, sum.first - total_of(right), high);
+  const Window b = add_up(gates, right, sum.first - a.total, high);
+  Shares reaching, before, missing;
+  for (std::int64_t value = sum.first; value <= high; ++value) {
+    std::swap(reaching, before);
+    list_shares(a, b, value, false, reaching);
+    // The weights skip the value before this one.
+    if (reaching == before) {
+      sum.digits.push_back(sum.digits.back());
+      continue;
+    }
+    list_shares(a, b, sum.total - value + 1, true, missing);
+    sum.digits.push_back(gates.new_variable());
+    add_shares(gates, sum.digits.back(), reaching);
+    add_shares(gates, ~sum.digits.back(), missing);
+  }
+  return sum;
+}
+
 }  // namespace
 
-std::vector<Lit> count_with_totalizer(Gates& gates, const LinearSum& sum, Bounds bounds) {
-  const std::int64_t highest = *std::max_element(bounds.begin(), bounds.end());
-  std::vector<Unary> leaves;
-  for (const Term& term : sum.terms) leaves.emplace_back(std::min(term.weight, highest), term.lit);
-
-  const Unary root = merge_pairwise(std::move(leaves), [&](const Unary& a, const Unary& b) {
-    Unary merged(std::min<std::size_t>(a.size() + b.size(), highest));
-    // A first digit and a length name a side. Lengths too long for a key make the merge unique.
-    const std::size_t lengths = (a.size() << kLengthBits | b.size()) << kLengthBits | merged.size();
-    const bool fits = merged.size() >> kLengthBits == 0;
-    const GateKey key{GateKind::Merge, a[0], b[0], fits ? kTrue : gates.new_variable(),
-                      static_cast<std::uint32_t>(lengths)};
-    const auto [first, is_new] = gates.find_or_add(key, static_cast<int>(merged.size()));
-    for (int digit = 0; digit < merged.size(); ++digit) {
-      merged[digit] = following(first, digit);
-      if (is_new) define_digit(gates, merged[digit], digit + 1, a, b);
-    }
-    return merged;
-  });
+std::vector<Lit> add_in_unary(Gates& gates, std::vector<Term> terms, std::vector<Unary> numbers,
+                              Bounds bounds) {
+  // Sums of equal weights have the fewest values.
+  std::stable_sort(terms.begin(), terms.end(),
+                   [](const Term& a, const Term& b) { return a.weight > b.weight; });
+  std::erase(numbers, Unary());
+  for (const Term& term : terms) numbers.emplace_back(term.weight, term.lit);
+  const auto [lowest, highest] = std::minmax_element(bounds.begin(), bounds.end());
+  const Window sum = add_up(gates, numbers, *lowest, *highest);
   std::vector<Lit> reached;
-  for (const std::int64_t bound : bounds) reached.push_back(root[bound - 1]);
+  for (const std::int64_t bound : bounds) reached.push_back(sum.at_least(bound));
   return reached;
+}
+
+double totalizer_clauses(const LinearSum& sum, Bounds bounds) {
+  const auto [lowest, highest] = std::minmax_element(bounds.begin(), bounds.end());
+  return 2 * static_cast<double>(sum.total) *
+         static_cast<double>(std::min(*highest, sum.total - *lowest + 1));
 }
 
 }  // namespace bnn

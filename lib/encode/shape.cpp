@@ -1,0 +1,79 @@
+#include "lib/encode/shape.hpp"
+
+#include <algorithm>
+
+#include "lib/encode/counters.hpp"
+
+namespace bnn {
+namespace {
+
+// A solver pays for each clause in every conflict. Unary sums save conflicts, which is worth this
+// many times the clauses of adders: sparse networks need 1 to 4, the paper's dense ones over 5.
+constexpr double kMostUnaryGrowth = 4;
+constexpr double kMostSparseClauses = 4'000'000;
+
+std::vector<bool> hidden_variables(const Circuit& circuit) {
+  std::vector<bool> is_hidden(circuit.variable_count + 1);
+  for (const NeuronLabel& label : circuit.legend.neurons) is_hidden[label.lit.var().number] = true;
+  for (auto block = circuit.blocks.rbegin(); block != circuit.blocks.rend(); ++block) {
+    const auto hidden = [&](const Gate& gate) { return is_hidden[gate.out.number]; };
+    if (std::none_of(block->gates.begin(), block->gates.end(), hidden)) continue;
+    for (const BlockInput& input : block->inputs) is_hidden[input.lit.var().number] = true;
+  }
+  return is_hidden;
+}
+
+// What the blocks behind the first layer read of it, and of the free variables.
+std::vector<Var> first_layer_cut(const Circuit& circuit, const std::vector<bool>& is_hidden) {
+  enum class Place : std::uint8_t { Free, First, Behind };
+  std::vector<Place> places(circuit.variable_count + 1);
+  std::vector<bool> is_read(places.size());
+  for (const Block& block : circuit.blocks) {
+    const bool is_first = std::all_of(
+        block.inputs.begin(), block.inputs.end(),
+        [&](const BlockInput& input) { return places[input.lit.var().number] == Place::Free; });
+    for (const Gate& gate : block.gates) {
+      places[gate.out.number] =
+          is_first && is_hidden[gate.out.number] ? Place::First : Place::Behind;
+    }
+    if (is_first) continue;
+    for (const BlockInput& input : block.inputs) is_read[input.lit.var().number] = true;
+  }
+  std::vector<Var> cut;
+  for (Var var{1}; var.number <= circuit.variable_count; ++var.number) {
+    if (is_read[var.number] && places[var.number] != Place::Behind) cut.push_back(var);
+  }
+  return cut;
+}
+
+bool fits_in_unary(const Circuit& circuit) {
+  double unary = 0, binary = 0, heavy = 0;
+  std::vector<std::int64_t> bounds;
+  for (const Block& block : circuit.blocks) {
+    for_each_row(block, [&](const LinearSum& sum, std::span<const Gate> gates) {
+      if (is_heavy(sum)) {
+        heavy += adder_clauses(sum);
+        return;
+      }
+      bounds.clear();
+      for (const Gate& gate : gates) bounds.push_back(sum.reduced(gate.bound));
+      unary += totalizer_clauses(sum, bounds);
+      binary += adder_clauses(sum);
+    });
+    if (unary + heavy > kMostSparseClauses) return false;
+  }
+  return unary <= kMostUnaryGrowth * binary;
+}
+
+}  // namespace
+
+CircuitShape::CircuitShape(const Circuit& circuit)
+    : is_hidden(hidden_variables(circuit)),
+      cut(circuit.legend.free_variables()),
+      is_sparse(fits_in_unary(circuit)) {
+  std::vector<Var> neurons = first_layer_cut(circuit, is_hidden);
+  cuts_at_neurons = !neurons.empty() && neurons.size() < cut.size();
+  if (cuts_at_neurons) cut = std::move(neurons);
+}
+
+}  // namespace bnn
