@@ -54,6 +54,13 @@ class ListNumbering {
   std::vector<const Key*> keys_;
 };
 
+template <typename Integer>
+Fingerprint spelling_of(std::span<const Integer> integers) {
+  Fingerprint spelling;
+  for (const Integer integer : integers) spelling.add(integer);
+  return spelling;
+}
+
 // A neuron before its weights are rounded.
 struct RealNeuron {
   std::vector<double> weights, sizes;
@@ -252,10 +259,7 @@ class NestedSum {
   // The integers of an inner row, which may cancel in the whole.
   Fingerprint inner_spelling(const InnerTerm& term) {
     return inner_spellings_.get({term.stage, term.row}, [&] {
-      Fingerprint spelling;
-      for (const std::int16_t digit : layer_of(term.stage).weights->row(term.row).digits)
-        spelling.add(digit);
-      return spelling;
+      return spelling_of(layer_of(term.stage).weights->row(term.row).digits);
     });
   }
 
@@ -280,6 +284,8 @@ class NestedSum {
       neuron.sizes[i] = static_cast<double>(std::max<std::int64_t>({-reach.low, reach.high, 1}));
     }
     SumScale& scale = neuron.scale;
+    scale.spelling = layout_spellings_.get(recipe.layout,
+                                           [&] { return spelling_of<int>(lists_[recipe.layout]); });
     std::int64_t additions = 1, inner_roundings = 0;
     for (std::size_t i = 0; i < recipe.terms.size(); ++i) {
       const InnerTerm& term = recipe.terms[i];
@@ -387,6 +393,7 @@ class NestedSum {
   ListNumbering<Recipe> recipes_, outlines_;
   std::vector<int> group_of_patch_, recipe_of_patch_, outline_of_recipe_;
   Memo<std::array<int, 2>, Fingerprint> inner_spellings_;
+  Memo<int, Fingerprint> layout_spellings_;
   Memo<std::array<int, 2>, RoundedRow> rounded_rows_;
   std::optional<double> common_scale_;
   WeightRows rows_;

@@ -57,8 +57,7 @@ class StairSearch {
   }
 
   void add(const Stairs::Tread& tread, std::int64_t last) {
-    if (!tread.possible.is_point() || transfer_.has_straight_through())
-      add_outcomes(tread.from, last);
+    if (!tread.possible.is_point() || transfer_.has_noise()) add_outcomes(tread.from, last);
     auto& treads = stairs_.treads;
     if (!treads.empty() && treads.back().exact == tread.exact &&
         treads.back().possible == tread.possible) {

@@ -29,7 +29,7 @@ struct Stairs {
   Interval reach;
   std::int64_t stride = 1;
   std::vector<float> levels;  // every possible value, ascending
-  double noise = 0;           // how far a straight-through step may miss its level
+  double noise = 0;           // how far a straight-through step or a batch norm may miss a level
 
   Fingerprint spelling;
 

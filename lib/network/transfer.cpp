@@ -63,7 +63,7 @@ Transfer::Transfer(const Functions& functions, FunctionId id, Effort& effort) : 
     Node node{functions.op(part), slot, {slot_of(a), slot_of(b), slot_of(c)}};
     if (const auto through = functions.straight_through(part)) {
       node.through = {slot_of(through.step), slot_of(through.x), through.subtracts_first};
-      has_straight_through_ = true;
+      has_noise_ = true;
     }
     nodes_.push_back(node);
   }
@@ -71,6 +71,7 @@ Transfer::Transfer(const Functions& functions, FunctionId id, Effort& effort) : 
   std::vector<bool> feeds_step(parts.size());
   for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
     node->feeds_step = feeds_step[node->slot];
+    has_noise_ = has_noise_ || (node->op == Op::Shift && !node->feeds_step);
     if (!node->feeds_step && !is_step(node->op)) continue;
     for (const int operand : node->operands) feeds_step[operand] = true;
   }
@@ -88,8 +89,9 @@ Range Transfer::evaluate_node(const Node& node, Widen widen,
   const Range b = slots[node.operands[1]];
   const Range c = slots[node.operands[2]];
   const Range result = compute(node.op, a, b, c);
-  const bool widens =
-      widen == Widen::Everything || (widen == Widen::BeforeSteps && node.feeds_step);
+  // The sum that reads a level covers its last bits, but a batch norm can lose more by cancelling.
+  const bool matters = node.feeds_step || (node.op == Op::Shift && &slots == &actual_);
+  const bool widens = widen == Widen::Everything || (widen == Widen::BeforeSteps && matters);
   return widens && is_rounded(node.op) ? widened(node.op, a, b, c, result) : result;
 }
 

@@ -23,9 +23,11 @@ class Transfer {
 
   // Holds the result for every x in the range, and is exact on a point when nothing is widened.
   Range actual(Range x, Widen widen) { return evaluate(x, widen, actual_); }
-  // The same with each straight-through step read as the step itself.
+  // The same with each straight-through step read as the step itself, and a batch norm after the
+  // last step as the interpreter has it.
   Range ideal(Range x, Widen widen) { return evaluate(x, widen, ideal_); }
-  bool has_straight_through() const { return has_straight_through_; }
+  // Whether those two can differ.
+  bool has_noise() const { return has_noise_; }
 
   struct Outcome {
     Range ideal, actual;
@@ -48,7 +50,7 @@ class Transfer {
 
   std::vector<Node> nodes_;
   std::vector<Range> ideal_, actual_;  // the variable comes first and the result last
-  bool has_straight_through_ = false;
+  bool has_noise_ = false;
   Effort& effort_;
 };
 

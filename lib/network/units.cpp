@@ -142,16 +142,18 @@ class UnitMaker {
     }
     std::vector<Signal> signals;
     std::vector<std::int64_t> values;
-    Signal all;
+    double miss = 0, magnitude = 0;
     for (const Stairs& stairs : finder_.all()) {
       values.resize(stairs.levels.size());
       std::iota(values.begin(), values.end(), stairs.reach.low);
       if (feed_.quantum < 0) std::reverse(values.begin(), values.end());
       const LevelScale scale{stairs.treads[0].exact - feed_.quantum * stairs.reach.low,
                              feed_.quantum};
-      all = either(all, signals.emplace_back(signal_of(stairs, scale, values)));
+      const Signal& signal = signals.emplace_back(signal_of(stairs, scale, values));
+      miss = std::max(miss, signal.noise - stairs.noise);
+      magnitude = std::max(magnitude, signal.magnitude);
     }
-    return all.noise <= 0x1p-20 * all.magnitude ? std::optional(signals) : std::nullopt;
+    return miss <= 0x1p-20 * magnitude ? std::optional(signals) : std::nullopt;
   }
 
   void fit_stairs() {
@@ -168,7 +170,9 @@ class UnitMaker {
     std::sort(levels.begin(), levels.end());
     levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
     if (noise > 0x1p-8 * spread_of(levels).largest) {
-      fail("it reads a step of the form x + (step - x) that rounding blurs; export the step alone");
+      fail(
+          "it reads a step that rounding blurs, in x + (step - x) or in a batch norm after it; "
+          "export the step alone");
     }
     const LevelScale scale = fit_levels(levels);
     feed_.quantum = scale.quantum;

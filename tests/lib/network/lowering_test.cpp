@@ -147,6 +147,22 @@ TEST(Lowering, RoundingAfterAnExactSumIsAKnifeEdgeOnlyUnderAll) {
   EXPECT_EQ(edges(biased, KnifeEdges::All), 1);
 }
 
+TEST(Lowering, ABatchNormAfterAStepMayHaveEitherFormula) {
+  const float gain = 0.7F, mean = 1000.3F, variance = 2.1F;
+  const float scale = gain / std::sqrt(variance + 1e-5F), shift = mean * scale + 0.123F;
+  const Model model =
+      on_range(signs_of_bits({1, 1}).batch_norm(gain, shift, mean, variance).dense(1, {1}), {0, 1},
+               KnifeEdges::All);
+  for (const InputValue bit : {0, 1}) {
+    const float textbook =
+        (static_cast<float>(2 * bit - 1) - mean) / std::sqrt(variance + 1e-5F) * gain + shift;
+    EXPECT_GT(
+        std::fabs(textbook - run(model.graph, std::vector{static_cast<float>(bit)}).logits[0]),
+        1e-6);
+    EXPECT_TRUE(PointReadings(model.network, {bit}).logits()[0].contains(textbook));
+  }
+}
+
 TEST(Lowering, APaddedCellAddsNothingWhateverTheLevels) {
   for (const float offset : {0.0F, 0.25F}) {
     const Model model = checked(
