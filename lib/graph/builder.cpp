@@ -1,6 +1,7 @@
 #include "lib/graph/builder.hpp"
 
 #include <array>
+#include <numeric>
 
 #include "lib/base/error.hpp"
 #include "lib/graph/layout.hpp"
@@ -11,11 +12,18 @@ namespace {
 
 Range bounds_of_sum(std::span<const float> weights, Range terms) {
   if (!std::isfinite(terms.magnitude())) return kAllFloats;
-  double positive = 0, negative = 0;
-  for (const float weight : weights) {
-    positive += std::max(weight, 0.0F);
-    negative += std::min(weight, 0.0F);
+  // Independent lanes let the compiler vectorize.
+  constexpr std::size_t kLanes = 8;
+  std::array<double, kLanes> sums{}, sizes{};
+  for (std::size_t i = 0; i < weights.size(); i += kLanes) {
+    for (std::size_t lane = 0; lane < std::min(kLanes, weights.size() - i); ++lane) {
+      sums[lane] += weights[i + lane];
+      sizes[lane] += std::fabs(weights[i + lane]);
+    }
   }
+  const double sum = std::accumulate(sums.begin(), sums.end(), 0.0),
+               size = std::accumulate(sizes.begin(), sizes.end(), 0.0);
+  const double positive = (size + sum) / 2, negative = (sum - size) / 2;
   return {static_cast<float>(positive * terms.low + negative * terms.high),
           static_cast<float>(positive * terms.high + negative * terms.low)};
 }

@@ -124,12 +124,13 @@ std::optional<double> coarse_scale(const RealRow& row) {
     double magnitude = 0, size = 0;
   };
   std::vector<Run> runs;
-  double farthest = 0;
+  double farthest = 0, sizes = 0;
   for (std::size_t i = 0; i < row.weights.size(); ++i) {
     const double magnitude = std::fabs(row.weights[i]);
     if (magnitude == 0) continue;
     if (runs.empty() || runs.back().magnitude != magnitude) runs.push_back({magnitude});
     runs.back().size += row.sizes[i];
+    sizes += row.sizes[i];
     farthest = std::max(farthest, magnitude);
   }
   if (runs.empty()) return std::nullopt;
@@ -138,11 +139,14 @@ std::optional<double> coarse_scale(const RealRow& row) {
   const double most = runs.size() <= 4 ? 16 * kLargestWeight : kLargestWeight;
   for (int count = 1; farthest * count <= pivot * most; ++count) {
     const double scale = pivot / count;
-    double left = row.tolerance;
+    double miss = 0, seen = 0;
     const auto is_near = [&](const Run& run) {
-      left -= std::fabs(std::fma(std::nearbyint(run.magnitude / scale), scale, -run.magnitude)) *
+      miss += std::fabs(std::fma(std::nearbyint(run.magnitude / scale), scale, -run.magnitude)) *
               run.size;
-      return left >= 0;
+      seen += run.size;
+      // The first few of many runs show a hopeless scale.
+      return miss <=
+             row.tolerance * (&run - runs.data() < 16 ? 1 : std::min(1.0, 2 * seen / sizes));
     };
     if (std::ranges::all_of(runs, is_near)) return scale;
   }

@@ -223,6 +223,7 @@ std::string hardware_misfit(const Model& model) {
 Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges) {
   invariant(domain.ranges.size() == graph.input_count);
   check_domain(*graph.program, domain);
+  check_nested_work(*graph.program);
   Lowering lowering{domain, knife_edges};
   lowering.network.input_count = lowering.network.unit_count = graph.input_count;
   SymbolicRun(*graph.program, lowering).run();

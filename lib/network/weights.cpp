@@ -13,6 +13,10 @@ int WeightRows::add(std::span<const std::int64_t> weights) {
   places_ = std::max(places_, places);
   Row& row = rows_.emplace_back(
       Row{std::vector<std::int16_t>(places * weights.size()), static_cast<int>(weights.size())});
+  if (places == 1) {
+    std::ranges::copy(weights, row.digits.begin());
+    return size() - 1;
+  }
   auto next = row.digits.begin();
   for (int place = 0; place < places; ++place) {
     for (const std::int64_t weight : weights) {

@@ -9,6 +9,7 @@
 #include "lib/query/conclude.hpp"
 #include "lib/query/logit_judge.hpp"
 #include "lib/query/witness.hpp"
+#include "tests/support/onnx_chain.hpp"
 #include "tests/support/random_network.hpp"
 #include "tests/support/reference_solver.hpp"
 
@@ -111,6 +112,51 @@ TEST(Assertions, AgreeWithSampling) {
   }
   EXPECT_GT(witnesses, 60);
   EXPECT_GT(refutations, 30);
+}
+
+// Lines against constants, tables, and lines of the same or another slope, at one point each.
+TEST(Assertions, OnRealWeightsEncloseTheInterpreter) {
+  std::mt19937 random(1);
+  const auto below = [&](int count) { return static_cast<int>(random() % count); };
+  const auto draw_model = [&](bool is_real, bool squashes) {
+    std::vector<float> weights(4);
+    const float scale = std::ldexp(1.0F, -below(4));
+    for (float& weight : weights)
+      weight = is_real ? scale * static_cast<float>(below(20001) - 10000) / 9973 : below(3) - 1;
+    OnnxChain chain = OnnxChain({1, kAssertedInputs}).dense(2, weights, {0.25F, -0.5F});
+    if (squashes) chain.then("Sigmoid");
+    return std::make_shared<Model>(lower(chain.graph(), integer_domain(kAssertedInputs, {0, 3})));
+  };
+  constexpr int kTrials = 150;
+  int decided = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    SCOPED_TRACE(trial);
+    Query query{Property::Assertions, draw_model(true, below(3) == 0)};
+    query.other = draw_model(below(3) > 0, below(3) == 0);
+    query.assertions.spread = {0, 0};
+    Comparison comparison{output(0), output(1, below(2)), 0.25 * (below(5) - 2), below(2) == 0};
+    if (below(4) == 0) comparison.right.reset();
+    if (below(2) == 0) std::swap(comparison.left, comparison.right);
+    const Point point{below(4), below(4)};
+    Assertion& formula = query.assertions.formula = {Assertion::Kind::All};
+    formula.parts.push_back(comparing(comparison));
+    for (int input = 0; input < kAssertedInputs; ++input) {
+      const Operand operand{Operand::Kind::Input, 0, input};
+      const auto value = static_cast<double>(point[input]);
+      formula.parts.push_back(comparing({operand, std::nullopt, value}));
+      formula.parts.push_back(comparing({std::nullopt, operand, -value}));
+    }
+    const auto is_satisfiable = [&](Readings readings) {
+      return ReferenceSolver(compile(query, {.readings = readings}), Encoding::Adder)
+          .solve()
+          .has_value();
+    };
+    const bool may = is_satisfiable(Readings::Some), must = is_satisfiable(Readings::Every);
+    ASSERT_TRUE(may || !holds_on_floats(query, {{point, point}}));
+    ASSERT_TRUE(!must || replay(query, {{point, point}}).holds());
+    decided += may == must ? 1 : 0;
+  }
+  EXPECT_GT(decided, kTrials * 9 / 10);
 }
 
 TEST(Assertions, ABoundOnSoftmaxIsRefused) {

@@ -312,6 +312,12 @@ TEST(Lowering, OutputsMayFallBePooledOrBeBinarized) {
   EXPECT_THAT(first_logits(sigmoid), ElementsAre(-1, 1));
 }
 
+TEST(Lowering, SumsOfSumsPastTheLimitAreRefused) {
+  const std::vector<float> ones(1100 * 1100, 1);
+  EXPECT_THAT(refusal_of(OnnxChain({1, 1100}).dense(1100, ones).dense(1100, ones)),
+              AllOf(HasSubstr("'Gemm_1'"), HasSubstr("sums of sums takes over")));
+}
+
 TEST(Lowering, WhatHasNoIntegerFormIsRefusedByItsNode) {
   const OnnxChain sum = signs_of_bits({1, 2}).dense(2, {1, 1, 1, -1});
   EXPECT_THAT(refusal_of(OnnxChain(sum).then("Relu").dense(1, {1, 1})),
