@@ -4,7 +4,7 @@
 
 #include "formats/image/data_set.hpp"
 #include "lib/base/error.hpp"
-#include "lib/query/saliency.hpp"
+#include "lib/compile/saliency.hpp"
 #include "lib/query/validate.hpp"
 
 namespace bnn {

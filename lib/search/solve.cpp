@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "lib/base/error.hpp"
+#include "lib/compile/saliency.hpp"
 #include "lib/query/region.hpp"
-#include "lib/query/saliency.hpp"
 #include "lib/search/attempt.hpp"
 #include "lib/search/count/count.hpp"
 #include "lib/search/minimize.hpp"

@@ -15,7 +15,7 @@
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
-#include "lib/query/saliency.hpp"
+#include "lib/compile/saliency.hpp"
 #include "tools/common/interrupt.hpp"
 #include "tools/common/outside_solver.hpp"
 

@@ -10,6 +10,7 @@ struct Run {
   Cursor cursor;
   Loss loss;
   Random random;
+  MeanField field;
 };
 
 // Random moves of the cursor that keep to the budget. All threads share one.

@@ -1,5 +1,5 @@
 // Frank-Wolfe steps on a distribution over points. Each axis holds a share for each of its
-// candidate states. A step asks the surrogate for a gradient, finds the point within the budget
+// candidate states. A step asks the mean field for a gradient, finds the point within the budget
 // that is best for that gradient, and shifts the shares towards it. The likeliest point is then
 // checked on the exact circuit.
 #include "lib/search/local/descend.hpp"
@@ -36,11 +36,11 @@ std::vector<int> best_entries(const Space& space, const Candidates& candidates,
 
 class Descent {
  public:
-  Descent(Run& run, const SurrogateTables& tables, const Candidates& candidates)
+  Descent(Run& run, const Candidates& candidates)
       : run_(run),
         space_(run.cursor.space()),
         candidates_(candidates),
-        surrogate_(tables),
+
         shares_(candidates.entries.size()),
         gains_(shares_.size()) {
     for (int entry = 0; entry < shares_.size(); ++entry) {
@@ -89,8 +89,9 @@ class Descent {
       }
     }
     for (float& chance : chances) chance = std::clamp(chance, 0.0F, 1.0F);
-    surrogate_.forward(run_.cursor.tracker(), chances, blur);
-    const auto gradient = surrogate_.gradient(run_.loss.wishes(run_.cursor.tracker()));
+    run_.field.forward(chances, blur);
+    const std::vector<float>& gradient =
+        run_.field.gradient(run_.loss.wishes(run_.cursor.tracker()));
     constexpr float kMomentum = 0.5F;
     for (int entry = 0; entry < gains_.size(); ++entry) {
       gains_[entry] *= kMomentum;
@@ -103,7 +104,7 @@ class Descent {
   Run& run_;
   const Space& space_;
   const Candidates& candidates_;
-  Surrogate surrogate_;
+
   std::vector<float> shares_, gains_;  // for each candidate
 };
 
@@ -130,14 +131,15 @@ Candidates::Candidates(const Space& space) {
   }
 }
 
-bool descend(Run& run, const SurrogateTables& tables, const Candidates& candidates, int steps) {
-  Descent descent(run, tables, candidates);
+bool descend(Run& run, const Candidates& candidates, int steps) {
+  Descent descent(run, candidates);
+
   float least = run.loss.measure(run.cursor.tracker());
   std::vector<std::int64_t> best = run.cursor.states();
   for (int step = 0; step < steps && least > 0 && !stopped(); ++step) {
     // Steps start long and blurred, and end short and sharp. The rate is Frank and Wolfe's 2 / k,
     // with a floor so that the point keeps moving; a blur is a signal's variance.
-    constexpr float kLeastRate = 0.2F, kLastBlur = 0.002F, kEarlyBlur = 0.015F;
+    constexpr float kLeastRate = 0.3F, kLastBlur = 0.002F, kEarlyBlur = 0.015F;
     const float left = 1 - static_cast<float>(step) / static_cast<float>(steps);
     descent.step(std::max(kLeastRate, 2 / static_cast<float>(step + 4)),
                  kLastBlur + kEarlyBlur * left);

@@ -4,7 +4,6 @@
 
 #include "lib/search/enumerate/batch.hpp"
 #include "lib/search/local/anneal.hpp"
-#include "lib/search/local/surrogate.hpp"
 
 namespace bnn::search {
 
@@ -23,6 +22,6 @@ struct Candidates {
 
 // Gradient steps that move many axes at once. It leaves the cursor at the best point that it saw,
 // and says whether that is a witness.
-bool descend(Run& run, const SurrogateTables& tables, const Candidates& candidates, int steps);
+bool descend(Run& run, const Candidates& candidates, int steps);
 
 }  // namespace bnn::search

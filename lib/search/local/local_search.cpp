@@ -6,6 +6,7 @@
 
 #include "lib/base/parallel.hpp"
 #include "lib/search/engines.hpp"
+#include "lib/search/enumerate/sliced_circuit.hpp"
 #include "lib/search/local/descend.hpp"
 
 namespace bnn::search {
@@ -33,17 +34,18 @@ class Runner {
       : wiring_(*space.circuit),
         home_(space, wiring_),
         neighbourhood_(space),
-        tables_(wiring_),
         candidates_(space),
+        pass_effort_(500 + 4 * static_cast<Effort>(wiring_.first_reader.back()) +
+                     20 * Effort{wiring_.circuit.variable_count} +
+                     weight_count(wiring_.circuit) / 20),
         seed_(seed) {}
 
   // Half goes to gradient steps, where the run takes them.
-  Effort effort_of(std::uint64_t number) const {
-    return 2 * steps_of(number) * tables_.pass_effort;
-  }
+  Effort effort_of(std::uint64_t number) const { return 2 * steps_of(number) * pass_effort_; }
 
   std::optional<std::vector<Var>> run(std::uint64_t number) const {
-    Run run{home_, Loss(wiring_), Random(seed_, number)};
+    Run run{home_, Loss(wiring_), Random(seed_, number),
+            MeanField(wiring_.circuit, wiring_.matrices)};
     if (run.loss.measure(run.cursor.tracker()) == 0) return run.cursor.moved();
     if (neighbourhood_.empty()) return std::nullopt;
     if (number >= 2 && run.random.chance(0.75)) neighbourhood_.scatter(run.cursor, run.random);
@@ -67,15 +69,15 @@ class Runner {
     if (wiring_.circuit.pairs || number % kRunsAtOnce == kRunsAtOnce - 1) {
       return anneal(run, neighbourhood_, effort_of(number), kWarmthAlone.at(draw * draw));
     }
-    return descend(run, tables_, candidates_, steps_of(number)) ||
+    return descend(run, candidates_, steps_of(number)) ||
            anneal(run, neighbourhood_, effort_of(number) / 2, kWarmthAfterDescent.at(draw * draw));
   }
 
   Wiring wiring_;
   Cursor home_;
   Neighbourhood neighbourhood_;
-  SurrogateTables tables_;
   Candidates candidates_;
+  Effort pass_effort_;  // of one gradient step
   std::uint64_t seed_;
 };
 

@@ -91,12 +91,12 @@ float Loss::measure(const Tracker& tracker) {
   return total;
 }
 
-std::vector<Loss::Wish> Loss::wishes(const Tracker& tracker) {
+std::vector<MeanField::Wish> Loss::wishes(const Tracker& tracker) {
   ++stamp_;
   std::vector<Lit> open = constraints_;
   open.push_back(aim_);
   std::set<Lit> seen;
-  std::vector<Wish> all;
+  std::vector<MeanField::Wish> all;
   while (!open.empty()) {
     const Lit lit = open.back();
     open.pop_back();

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "lib/circuit/mean_field.hpp"
 #include "lib/search/local/tracker.hpp"
 
 namespace bnn::search {
@@ -9,12 +10,6 @@ namespace bnn::search {
 // How far a point is from being a witness. Each thread needs its own.
 class Loss {
  public:
-  // A literal that should turn true, and what one unit of its sum is worth.
-  struct Wish {
-    Lit lit;
-    float worth = 0;
-  };
-
   // Any loss with a broken constraint is at least this.
   static constexpr float kBroken = 1000;
 
@@ -28,7 +23,7 @@ class Loss {
   // 0 exactly for a witness.
   float measure(const Tracker& tracker);
   // The sums and free variables that the loss is made of.
-  std::vector<Wish> wishes(const Tracker& tracker);
+  std::vector<MeanField::Wish> wishes(const Tracker& tracker);
   Effort effort() const { return effort_; }
 
  private:

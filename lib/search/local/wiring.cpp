@@ -7,7 +7,7 @@
 
 namespace bnn::search {
 
-Wiring::Wiring(const Circuit& of) : circuit(of), places(of.variable_count + 1) {
+Wiring::Wiring(const Circuit& of) : circuit(of), matrices(of), places(of.variable_count + 1) {
   for (const Block& block : circuit.blocks) {
     for (std::int32_t gate = 0; gate < block.gates.size(); ++gate) {
       places[block.gates[gate].out.number] = {static_cast<std::int32_t>(layouts.size()), gate};
@@ -21,8 +21,7 @@ void Wiring::lay_out(const Block& block) {
   throw_if_stopped();
   Layout layout;
   if (block.weights) {
-    const Weights& weights = *block.weights;
-    layout.columns = &matrices.try_emplace(&weights, weights, Matrix::Lines::Columns).first->second;
+    layout.columns = &matrices.of(block)->columns;
     layout.width = layout.columns->width;
     std::int64_t reach = 0;
     for (const BlockInput& input : block.inputs) reach += std::abs(input.scale);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "lib/circuit/circuit.hpp"
-#include "lib/search/local/matrix.hpp"
+#include "lib/circuit/matrix.hpp"
 
 namespace bnn::search {
 
@@ -41,7 +41,7 @@ struct Wiring {
   }
 
   const Circuit& circuit;
-  std::map<const Weights*, Matrix> matrices;
+  Matrices matrices;
   std::vector<Layout> layouts;  // for each block
   std::vector<Place> places;    // by variable number
   std::vector<std::size_t> first_reader;

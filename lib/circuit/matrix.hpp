@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
-#include "lib/network/network.hpp"
+#include "lib/circuit/circuit.hpp"
 
-namespace bnn::search {
+namespace bnn {
 
 inline constexpr int kGroup = 32;  // lines are padded with zeros to a multiple of this
 
@@ -24,24 +25,47 @@ struct Matrix {
   std::vector<std::int16_t> values;
 };
 
-template <typename Number>
-struct Multiple {
-  std::int32_t line = 0;
-  Number times = 0;
+struct LayerMatrices {
+  Matrix rows, columns;
 };
 
-using Change = Multiple<std::int64_t>;
+// Those of a circuit. All threads share them.
+class Matrices {
+ public:
+  explicit Matrices(const Circuit& circuit);
+  // Null for a block without weights.
+  const LayerMatrices* of(const Block& block) const {
+    return block.weights ? &layers_.at(block.weights.get()) : nullptr;
+  }
+
+ private:
+  std::map<const Weights*, LayerMatrices> layers_;
+};
+
+// How many times to add a line.
+struct Change {
+  std::int32_t line = 0;
+  std::int64_t times = 0;
+};
+
+// The same, where that number is random.
+struct Moments {
+  std::int32_t line = 0;
+  float mean = 0, variance = 0;
+};
 
 // Each sets `to` to `from` plus the multiples of the matrix's lines. The 16-bit sums are right
-// modulo 2^16. Floats are added in the same order on every processor.
+// modulo 2^16.
 void add_lines(const Matrix& matrix, std::span<const Change> changes, const std::int16_t* from,
                std::int16_t* to);
 void add_lines(const Matrix& matrix, std::span<const Change> changes, const std::int64_t* from,
                std::int64_t* to);
-void add_lines(const Matrix& matrix, std::span<const Multiple<float>> changes, float* to);
+// The variances may be null. Floats are added in the same order on every processor.
+void add_lines(const Matrix& matrix, std::span<const Moments> multiples, std::vector<float>& means,
+               std::vector<float>* variances);
 
 // For each tier of `width` limits, one bit for each sum that exceeds its limit.
 void compare_sums(const std::int16_t* sums, int width, const std::int16_t* limits, int tiers,
                   std::uint32_t* bits);
 
-}  // namespace bnn::search
+}  // namespace bnn

@@ -1,18 +1,17 @@
 #include <algorithm>
 #include <array>
-#include <cstring>
-
-#include "lib/search/local/matrix.hpp"
+#include "lib/base/control.hpp"
+#include "lib/circuit/matrix.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "lib/search/local/matrix_simd.cpp"
+#define HWY_TARGET_INCLUDE "lib/circuit/matrix_simd.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
-namespace bnn::search::HWY_NAMESPACE {
+namespace bnn::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -43,25 +42,39 @@ void add_wide(const Matrix& matrix, std::span<const Change> changes, const std::
   }
 }
 
-void add_real(const Matrix& matrix, std::span<const Multiple<float>> changes, float* to) {
+template <bool kVariances>
+HWY_INLINE void add_moments(const Matrix& matrix, std::span<const Moments> multiples, float* means,
+                            float* variances) {
   const hn::CappedTag<float, kGroup / 2> tag;
   const hn::Rebind<std::int32_t, decltype(tag)> integers;
   const hn::Rebind<std::int16_t, decltype(tag)> shorts;
   const int step = static_cast<int>(hn::Lanes(tag));
   for (int at = 0; at < matrix.width; at += 2 * step) {
-    auto first = hn::Zero(tag);
-    auto second = hn::Zero(tag);
-    for (const Multiple<float>& change : changes) {
-      const auto times = hn::Set(tag, change.times);
-      const std::int16_t* const line = matrix.line(change.line) + at;
+    auto low_mean = hn::Zero(tag), high_mean = low_mean;
+    auto low_variance = low_mean, high_variance = low_mean;
+    for (const Moments& times : multiples) {
+      const std::int16_t* const line = matrix.line(times.line) + at;
       const auto low = hn::ConvertTo(tag, hn::PromoteTo(integers, hn::LoadU(shorts, line)));
       const auto high = hn::ConvertTo(tag, hn::PromoteTo(integers, hn::LoadU(shorts, line + step)));
-      first = hn::Add(first, hn::Mul(low, times));
-      second = hn::Add(second, hn::Mul(high, times));
+      const auto mean = hn::Set(tag, times.mean), variance = hn::Set(tag, times.variance);
+      low_mean = hn::Add(low_mean, hn::Mul(low, mean));
+      high_mean = hn::Add(high_mean, hn::Mul(high, mean));
+      if (!kVariances) continue;
+      low_variance = hn::Add(low_variance, hn::Mul(hn::Mul(low, low), variance));
+      high_variance = hn::Add(high_variance, hn::Mul(hn::Mul(high, high), variance));
     }
-    hn::StoreU(first, tag, to + at);
-    hn::StoreU(second, tag, to + at + step);
+    hn::StoreU(low_mean, tag, means + at);
+    hn::StoreU(high_mean, tag, means + at + step);
+    if (!kVariances) continue;
+    hn::StoreU(low_variance, tag, variances + at);
+    hn::StoreU(high_variance, tag, variances + at + step);
   }
+}
+
+void add_real(const Matrix& matrix, std::span<const Moments> multiples, float* means,
+              float* variances) {
+  if (variances != nullptr) return add_moments<true>(matrix, multiples, means, variances);
+  add_moments<false>(matrix, multiples, means, variances);
 }
 
 void compare_narrow(const std::int16_t* sums, int width, const std::int16_t* limits, int tiers,
@@ -85,11 +98,11 @@ void compare_narrow(const std::int16_t* sums, int width, const std::int16_t* lim
   }
 }
 
-}  // namespace bnn::search::HWY_NAMESPACE
+}  // namespace bnn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bnn::search {
+namespace bnn {
 
 HWY_EXPORT(add_narrow);
 HWY_EXPORT(add_wide);
@@ -134,6 +147,16 @@ Matrix::Matrix(const Weights& weights, Lines lines) {
   largest = std::max<int>(-low, high);
 }
 
+Matrices::Matrices(const Circuit& circuit) {
+  for (const Block& block : circuit.blocks) {
+    const Weights* const weights = block.weights.get();
+    if (weights == nullptr || layers_.contains(weights)) continue;
+    throw_if_stopped();
+    layers_.emplace(weights, LayerMatrices{{*weights, Matrix::Lines::Rows},
+                                           {*weights, Matrix::Lines::Columns}});
+  }
+}
+
 void add_lines(const Matrix& matrix, std::span<const Change> changes, const std::int16_t* from,
                std::int16_t* to) {
   if (changes.empty()) std::copy_n(from, matrix.width, to);
@@ -145,8 +168,12 @@ void add_lines(const Matrix& matrix, std::span<const Change> changes, const std:
   HWY_DYNAMIC_DISPATCH(add_wide)(matrix, changes, from, to);
 }
 
-void add_lines(const Matrix& matrix, std::span<const Multiple<float>> changes, float* to) {
-  HWY_DYNAMIC_DISPATCH(add_real)(matrix, changes, to);
+void add_lines(const Matrix& matrix, std::span<const Moments> multiples, std::vector<float>& means,
+               std::vector<float>* variances) {
+  means.resize(matrix.width);
+  if (variances != nullptr) variances->resize(matrix.width);
+  float* const second = variances != nullptr ? variances->data() : nullptr;
+  HWY_DYNAMIC_DISPATCH(add_real)(matrix, multiples, means.data(), second);
 }
 
 void compare_sums(const std::int16_t* sums, int width, const std::int16_t* limits, int tiers,
@@ -154,5 +181,5 @@ void compare_sums(const std::int16_t* sums, int width, const std::int16_t* limit
   HWY_DYNAMIC_DISPATCH(compare_narrow)(sums, width, limits, tiers, bits);
 }
 
-}  // namespace bnn::search
+}  // namespace bnn
 #endif
