@@ -1,7 +1,9 @@
 #include "lib/circuit/circuit.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "lib/base/control.hpp"
 
@@ -60,6 +62,49 @@ void renumber(Circuit& circuit) {
   circuit.variable_count = renumbering.count();
 }
 
+// The rows or the columns of a matrix that are in use, numbered without gaps.
+class UsedLines {
+ public:
+  void use(std::size_t line) {
+    if (line >= places_.size()) places_.resize(line + 1);
+    places_[line] = 1;
+  }
+  std::vector<std::int32_t> close_gaps() {
+    std::vector<std::int32_t> lines;
+    for (std::int32_t line = 0; line < places_.size(); ++line) {
+      if (std::exchange(places_[line], lines.size()) != 0) lines.push_back(line);
+    }
+    return lines;
+  }
+  void apply(std::int32_t& line) const { line = places_[line]; }
+
+ private:
+  std::vector<std::int32_t> places_;
+};
+
+// In a small region few neurons are open, and engines should not pay for whole layers.
+void trim_weights(const std::vector<Block*>& sharers) {
+  UsedLines rows, columns;
+  for (const Block* block : sharers) {
+    for (const Gate& gate : block->gates) rows.use(gate.row);
+    for (const BlockInput& input : block->inputs) columns.use(input.column);
+  }
+  const Weights& whole = *sharers.front()->weights;
+  const std::vector<std::int32_t> kept_rows = rows.close_gaps(), kept = columns.close_gaps();
+  if (2 * kept_rows.size() * kept.size() > whole.values.size()) return;
+  const auto part = std::make_shared<Weights>(
+      Weights{static_cast<int>(kept_rows.size()), static_cast<int>(kept.size())});
+  part->values.reserve(kept_rows.size() * kept.size());
+  for (const std::int32_t row : kept_rows) {
+    for (const std::int32_t column : kept) part->values.push_back(whole.row(row)[column]);
+  }
+  for (Block* block : sharers) {
+    block->weights = part;
+    for (Gate& gate : block->gates) rows.apply(gate.row);
+    for (BlockInput& input : block->inputs) columns.apply(input.column);
+  }
+}
+
 }  // namespace
 
 std::vector<Lit> Circuit::requirements() const {
@@ -105,6 +150,11 @@ void remove_unused(Circuit& circuit) {
   std::erase_if(legend.neurons, unused);
   std::erase_if(legend.outputs, unused);
   renumber(circuit);
+  std::map<const Weights*, std::vector<Block*>> layers;
+  for (Block& block : circuit.blocks) {
+    if (block.weights) layers[block.weights.get()].push_back(&block);
+  }
+  for (const auto& layer : layers) trim_weights(layer.second);
 }
 
 void evaluate_gates(const Circuit& circuit, Assignment& assignment) {

@@ -71,7 +71,8 @@ struct Circuit {
 std::vector<bool> used_variables(const Circuit& circuit);
 
 // Drops the gates, edges and (unless projected) choices that no requirement or objective reads,
-// and numbers the rest without gaps: free variables first, then gates in order.
+// and numbers the rest without gaps: free variables first, then gates in order. Weights that are
+// mostly unread are cut down to the rows and columns in use.
 void remove_unused(Circuit& circuit);
 
 // Completes an assignment of the free variables, gate by gate.

@@ -7,9 +7,25 @@
 #include "lib/base/control.hpp"
 
 namespace bnn::search {
+namespace {
+
+std::span<const float> gradient_at_cursor(Run& run) {
+  constexpr float kChange = 0.02F, kBlur = 0.005F;
+  std::vector<float> chances(run.cursor.space().home_values.size());
+  for (Var var; var.number < chances.size(); ++var.number) {
+    chances[var.number] = run.cursor.tracker().holds(Lit(var)) ? 1 - kChange : kChange;
+  }
+  run.field.forward(chances, kBlur);
+  return run.field.gradient(run.loss.wishes(run.cursor.tracker()));
+}
+
+}  // namespace
 
 Neighbourhood::Neighbourhood(const Space& space)
-    : space_(space), movable_(space.movable_axes()), partners_(space.axes.size(), -1) {
+    : space_(space),
+      turns_(space),
+      movable_(space.movable_axes()),
+      partners_(space.axes.size(), -1) {
   for (int axis = 1; axis < space.axis_count(); ++axis) {
     if (space.axes[axis].side != 1 || space.axes[axis].input != space.axes[axis - 1].input)
       continue;
@@ -53,6 +69,13 @@ void Neighbourhood::step(Cursor& cursor, Random& random) const {
   cursor.settle();
 }
 
+Effort Neighbourhood::step(Cursor& cursor, std::span<const float> pulls, Random& random) const {
+  const Effort effort =
+      !pulls.empty() && random.chance(0.5) ? turns_.put(cursor, pulls, random) : 0;
+  cursor.is_settled() ? step(cursor, random) : cursor.settle();
+  return effort;
+}
+
 void Neighbourhood::scatter(Cursor& cursor, Random& random) const {
   if (space_.budget) {
     constexpr int kSteps = 16;
@@ -67,17 +90,25 @@ void Neighbourhood::scatter(Cursor& cursor, Random& random) const {
   cursor.settle();
 }
 
-bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort, double warmth) {
-  constexpr int kStepsPerLook = 32;
-  const auto spent = [&] { return run.cursor.tracker().effort() + run.loss.effort(); };
+bool anneal(Run& run, const Neighbourhood& neighbourhood, Effort effort, double warmth,
+            Effort pass_effort) {
+  constexpr int kStepsPerLook = 32, kPassesPerGradient = 8;
+  Effort guiding = 0, next_pass = 0;
+  std::span<const float> pulls;
+  const auto spent = [&] { return run.cursor.tracker().effort() + run.loss.effort() + guiding; };
   const Effort start = spent();
   float loss = run.loss.measure(run.cursor.tracker());
   double mean_rise = 0;
   std::int64_t rises = 0;
   while (loss > 0 && spent() - start < effort && !stopped()) {
     const double cooling = 1 - 0.6 * static_cast<double>(spent() - start) / effort;
+    if (pass_effort > 0 && spent() >= next_pass) {
+      pulls = gradient_at_cursor(run);
+      guiding += pass_effort;
+      next_pass = spent() + kPassesPerGradient * pass_effort;
+    }
     for (int step = 0; step < kStepsPerLook && loss > 0; ++step) {
-      neighbourhood.step(run.cursor, run.random);
+      guiding += neighbourhood.step(run.cursor, pulls, run.random);
       const float next = run.loss.measure(run.cursor.tracker());
       const float rise = next - loss;
       if (rise > 0 && next < Loss::kBroken) {

@@ -15,6 +15,7 @@ class Cursor {
 
   // The circuit follows at settle(). Until then, an axis may be put only once.
   void put(int axis, std::int64_t state);
+  bool is_settled() const { return steps_.empty(); }
   void settle();
   // Takes back the moves of the last settle().
   void undo();

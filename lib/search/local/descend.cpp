@@ -131,7 +131,7 @@ Candidates::Candidates(const Space& space) {
   }
 }
 
-bool descend(Run& run, const Candidates& candidates, int steps) {
+bool descend(Run& run, const Candidates& candidates, int steps, float haze) {
   Descent descent(run, candidates);
 
   float least = run.loss.measure(run.cursor.tracker());
@@ -142,7 +142,7 @@ bool descend(Run& run, const Candidates& candidates, int steps) {
     constexpr float kLeastRate = 0.3F, kLastBlur = 0.002F, kEarlyBlur = 0.015F;
     const float left = 1 - static_cast<float>(step) / static_cast<float>(steps);
     descent.step(std::max(kLeastRate, 2 / static_cast<float>(step + 4)),
-                 kLastBlur + kEarlyBlur * left);
+                 (kLastBlur + kEarlyBlur * left) * haze);
     const float loss = run.loss.measure(run.cursor.tracker());
     if (loss >= least) continue;
     least = loss;

@@ -21,7 +21,7 @@ struct Candidates {
 };
 
 // Gradient steps that move many axes at once. It leaves the cursor at the best point that it saw,
-// and says whether that is a witness.
-bool descend(Run& run, const Candidates& candidates, int steps);
+// and says whether that is a witness. `haze` multiplies the blur.
+bool descend(Run& run, const Candidates& candidates, int steps, float haze);
 
 }  // namespace bnn::search

@@ -12,8 +12,12 @@
 namespace bnn::search {
 namespace {
 
-// Runs start in groups, on credit if need be, so that long ones too keep several cores busy.
+// In a long slice runs start in groups, on credit if need be, to keep several cores busy.
 constexpr int kRunsAtOnce = 4;
+constexpr Effort kLongSlice = 32 * kMillisecond;
+
+constexpr int kUnguidedEvery = 7;
+constexpr double kMostHaze = 15;
 
 // Each run draws its first temperature. A descent ends near a witness, so it is kept cooler.
 struct Warmth {
@@ -66,11 +70,14 @@ class Runner {
     const double draw = run.random.fraction();
     // Gradients do not see that the two points of a pair must stay together. Some other runs do
     // without them too, in case they mislead.
-    if (wiring_.circuit.pairs || number % kRunsAtOnce == kRunsAtOnce - 1) {
+    if (wiring_.circuit.pairs || number % kUnguidedEvery == kUnguidedEvery - 1) {
       return anneal(run, neighbourhood_, effort_of(number), kWarmthAlone.at(draw * draw));
     }
-    return descend(run, candidates_, steps_of(number)) ||
-           anneal(run, neighbourhood_, effort_of(number) / 2, kWarmthAfterDescent.at(draw * draw));
+    // A wide blur suits first layers that sum many raw inputs.
+    const double haze = number % 2 == 0 ? 1 : 1 + kMostHaze * run.random.fraction();
+    return descend(run, candidates_, steps_of(number), static_cast<float>(haze)) ||
+           anneal(run, neighbourhood_, effort_of(number) / 2, kWarmthAfterDescent.at(draw * draw),
+                  pass_effort_);
   }
 
   Wiring wiring_;
@@ -89,7 +96,8 @@ class LocalSearch : public Decider {
   Finding advance(Effort effort, int threads) override {
     if (!runner_) runner_.emplace(*space_, seed_);
     const std::uint64_t first = runs_;
-    for (credit_ += effort; credit_ > 0 || runs_ % kRunsAtOnce != 0; ++runs_) {
+    const int group = effort < kLongSlice ? 1 : kRunsAtOnce;
+    for (credit_ += effort; credit_ > 0 || runs_ % group != 0; ++runs_) {
       credit_ -= runner_->effort_of(runs_);
       patience_ -= runner_->effort_of(runs_);
     }
