@@ -17,8 +17,6 @@ class SlicedEvaluator {
 
   // The lanes that are witnesses. Each point flips `moved`, and then its own variables.
   Lanes witnesses(std::span<const Var> moved, const Batch& batch);
-  // False when interval bounds show that no values of the `open` variables make a witness.
-  bool may_hold(std::span<const Var> moved, std::span<const Var> open);
 
   // A signal has a usual value and, if it varies, a slot: the lanes in which it has the other
   // value, followed by their complement.
@@ -34,8 +32,6 @@ class SlicedEvaluator {
   };
 
  private:
-  void start(std::span<const Var> moved);
-
   const Space& space_;
   Signals signals_;
 };

@@ -42,18 +42,17 @@ HWY_INLINE void publish(Signals& signals, Var var, bool negate) {
   signals.free_slot += varies ? 2 : 0;
 }
 
-// Evaluates the blocks in turn. With `bounds_only`, a gate that bounds leave open just varies.
+// Evaluates the blocks in turn.
 class BlockRunner {
  public:
-  BlockRunner(Signals& signals, bool bounds_only)
-      : signals_(signals), circuit_(signals.circuit), bounds_only_(bounds_only) {}
+  explicit BlockRunner(Signals& signals) : signals_(signals), circuit_(signals.circuit) {}
 
   void run(const SlicedCircuit::Layout& layout) {
     words_ = layout.words;
     varying_count_ = gather(layout.block->inputs);
     most_flips_ = varying_count_;
     constexpr int kWorthCounting = 4;
-    counted_ = !bounds_only_ && layout.last_row - layout.first_row >= kWorthCounting;
+    counted_ = layout.last_row - layout.first_row >= kWorthCounting;
     if (counted_) count_flips();
     for (auto row = layout.first_row; row < layout.last_row; ++row) run_row(circuit_.rows[row]);
   }
@@ -162,10 +161,9 @@ class BlockRunner {
     for (auto index = row.first_threshold; index < row.last_threshold; ++index) {
       const Var out = circuit_.thresholds[index].out;
       const std::int64_t needed = circuit_.thresholds[index].needed - parts.constant;
-      const bool open = low < needed && needed <= high;
-      if (!open || bounds_only_) {
+      if (needed <= low || needed > high) {
         signals_.usual[out.number] = needed <= low ? 1 : 0;
-        signals_.slots[out.number] = open ? signals_.free_slot : nullptr;
+        signals_.slots[out.number] = nullptr;
         continue;
       }
       if (!offset) offset = add_up(row, parts);
@@ -176,7 +174,6 @@ class BlockRunner {
 
   Signals& signals_;
   const SlicedCircuit& circuit_;
-  bool bounds_only_;
   int words_ = 0;
   int varying_count_ = 0;
   std::int64_t most_flips_ = 0;
@@ -185,27 +182,23 @@ class BlockRunner {
 };
 
 // False once a requirement fails in every lane.
-bool run_blocks(Signals& signals, bool bounds_only) {
+bool run_batch(Signals& signals, const Batch& batch) {
+  for (std::size_t i = 0; i < batch.variables.size(); ++i) {
+    *signals.free_slot = batch.flips[i];
+    publish(signals, batch.variables[i], signals.usual[batch.variables[i].number] != 0);
+  }
   const auto none_fails = [&](const std::vector<Lit>& lits) {
     return std::none_of(lits.begin(), lits.end(), [&](Lit lit) {
       const int number = lit.var().number;
       return signals.slots[number] == nullptr && (signals.usual[number] != 0) == lit.negated();
     });
   };
-  BlockRunner runner(signals, bounds_only);
+  BlockRunner runner(signals);
   for (const SlicedCircuit::Layout& layout : signals.circuit.layouts) {
     runner.run(layout);
     if (!none_fails(layout.required)) return false;
   }
   return none_fails(signals.circuit.requirements);
-}
-
-bool run_batch(Signals& signals, const Batch& batch) {
-  for (std::size_t i = 0; i < batch.variables.size(); ++i) {
-    *signals.free_slot = batch.flips[i];
-    publish(signals, batch.variables[i], signals.usual[batch.variables[i].number] != 0);
-  }
-  return run_blocks(signals, false);
 }
 
 }  // namespace bnn::search::HWY_NAMESPACE
@@ -214,7 +207,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bnn::search {
 
-HWY_EXPORT(run_blocks);
 HWY_EXPORT(run_batch);
 
 SlicedEvaluator::SlicedEvaluator(const Space& space, const SlicedCircuit& circuit)
@@ -229,15 +221,11 @@ SlicedEvaluator::SlicedEvaluator(const Space& space, const SlicedCircuit& circui
   signals_.operands.resize(circuit.most_inputs + 8);  // Counter::add pads the list
 }
 
-void SlicedEvaluator::start(std::span<const Var> moved) {
+Lanes SlicedEvaluator::witnesses(std::span<const Var> moved, const Batch& batch) {
   std::copy(space_.home_values.begin(), space_.home_values.end(), signals_.usual.begin());
   std::fill_n(signals_.slots.begin(), space_.home_values.size(), nullptr);
   for (const Var var : moved) signals_.usual[var.number] ^= 1;
   signals_.free_slot = signals_.storage.get();
-}
-
-Lanes SlicedEvaluator::witnesses(std::span<const Var> moved, const Batch& batch) {
-  start(moved);
   if (!HWY_DYNAMIC_DISPATCH(run_batch)(signals_, batch)) return {};
   Lanes result = batch.valid;
   for (const Lit lit : signals_.circuit.requirements) {
@@ -247,12 +235,6 @@ Lanes SlicedEvaluator::witnesses(std::span<const Var> moved, const Batch& batch)
     for (int word = 0; word < kLaneWords; ++word) result.words[word] &= holds.words[word];
   }
   return result;
-}
-
-bool SlicedEvaluator::may_hold(std::span<const Var> moved, std::span<const Var> open) {
-  start(moved);
-  for (const Var var : open) signals_.slots[var.number] = signals_.free_slot;
-  return HWY_DYNAMIC_DISPATCH(run_blocks)(signals_, true);
 }
 
 }  // namespace bnn::search

@@ -25,13 +25,12 @@ std::vector<Chunk> Sweep::next_round() {
 std::optional<std::int64_t> Sweep::advance(Effort effort, int threads,
                                            const std::function<bool(const Hits&)>& take) {
   if (cut_short_ || stopped()) return std::nullopt;
-  if (!walk_) walk_ = space_.budget ? ball_walk(space_) : box_walk(space_, circuit_);
+  if (!walk_) walk_ = space_.budget ? ball_walk(space_) : box_walk(space_);
   if (evaluators_.size() < threads) evaluators_.resize(threads);
   for (credit_ += effort; credit_ > 0 && !done_;) {
     cut_short_ = true;
     const std::vector<Chunk> round = next_round();
     const auto taken = first_success(round.size(), threads, [&](const Task& task) {
-      if (!round[task.index].visit) return false;
       std::unique_ptr<SlicedEvaluator>& evaluator = evaluators_[task.worker];
       if (!evaluator) evaluator = std::make_unique<SlicedEvaluator>(space_, circuit_);
       const std::int64_t chunk = chunks_ + static_cast<std::int64_t>(task.index);

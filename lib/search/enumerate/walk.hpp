@@ -7,8 +7,8 @@
 #include <span>
 
 #include "lib/region/space.hpp"
+#include "lib/search/decider.hpp"
 #include "lib/search/enumerate/batch.hpp"
-#include "lib/search/enumerate/sliced_circuit.hpp"
 
 namespace bnn::search {
 
@@ -18,10 +18,10 @@ inline constexpr int kChunkBatches = 16;
 using BatchVisitor = std::function<bool(std::span<const Var> moved, const Batch& batch)>;
 
 struct Chunk {
-  std::function<void(const BatchVisitor&)> visit;  // empty where bounds left nothing to visit
-  double share = 0;                                // of the space
-  std::int64_t batches = 1;                        // or a like amount of work
-  Effort setup = 0;                                // for building them
+  std::function<void(const BatchVisitor&)> visit;
+  double share = 0;          // of the space
+  std::int64_t batches = 1;  // or a like amount of work
+  Effort setup = 0;          // for building them
 };
 
 class Walk {
@@ -31,8 +31,8 @@ class Walk {
   virtual std::optional<Chunk> next() = 0;
 };
 
-// Every point of a space without a budget, except those that bounds rule out.
-std::unique_ptr<Walk> box_walk(const Space& space, const SlicedCircuit& circuit);
+// Every point of a space without a budget.
+std::unique_ptr<Walk> box_walk(const Space& space);
 
 // Every point within the budget, starting with those that move only the cheapest axes.
 std::unique_ptr<Walk> ball_walk(const Space& space);

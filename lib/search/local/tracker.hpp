@@ -25,7 +25,6 @@ class Tracker {
     const std::size_t at = layout.sums + (layout.columns != nullptr ? row : 0);
     return layout.narrow ? narrow_[sides_[block]][at] : wide_[sides_[block]][at];
   }
-  std::int64_t last_changes() const { return std::ssize(changed_); }
   Effort effort() const { return effort_; }
 
  private:
