@@ -41,16 +41,20 @@ class PixelThresholds(nn.Module):
 class BinaryLinear(nn.Linear):
     """Trains real weights and computes with their signs."""
 
+    @property
+    def signs(self) -> Tensor:
+        return Binarize()(self.weight)
+
     def forward(self, x: Tensor) -> Tensor:
-        return nn.functional.linear(x, Binarize()(self.weight), self.bias)
+        return nn.functional.linear(x, self.signs, self.bias)
 
 
 class FrozenLinear(nn.Module):
-    """A trained BinaryLinear with one byte per weight, which keeps the exported file small."""
+    """A trained layer with one byte per weight, which keeps the exported file small."""
 
-    def __init__(self, trained: BinaryLinear) -> None:
+    def __init__(self, trained: nn.Linear) -> None:
         super().__init__()
-        self.signs = nn.Parameter(torch.where(trained.weight >= 0, 1, -1).to(torch.int8), False)
+        self.signs = nn.Parameter(trained.signs.round().to(torch.int8), False)
         self.bias = trained.bias
 
     def forward(self, x: Tensor) -> Tensor:
@@ -89,6 +93,16 @@ def train(model: nn.Module, images: Tensor, labels: Tensor) -> None:
         print(f"epoch {epoch + 1}: loss {loss.item():.3f}", flush=True)
 
 
+def export(model: nn.Sequential, path: str) -> None:
+    layers = [FrozenLinear(layer) if isinstance(layer, nn.Linear) else layer for layer in model]
+    model = nn.Sequential(*layers).eval()
+    images, labels = load("t10k")
+    print(f"test accuracy {(model(images).argmax(1) == labels).float().mean():.1%}")
+    # Folding would turn the int8 weights back into float32. bnn2cnf reads the file either way.
+    torch.onnx.export(model, (images[:1],), path, opset_version=13,
+                      input_names=["image"], output_names=["logits"], do_constant_folding=False)
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -96,14 +110,7 @@ def main() -> None:
     torch.set_num_threads(1)
     model = build()
     train(model, *load("train"))
-
-    layers = [FrozenLinear(layer) if isinstance(layer, BinaryLinear) else layer for layer in model]
-    model = nn.Sequential(*layers).eval()
-    images, labels = load("t10k")
-    print(f"test accuracy {(model(images).argmax(1) == labels).float().mean():.1%}")
-    # Folding would turn the int8 weights back into float32. bnn2cnf reads the file either way.
-    torch.onnx.export(model, (images[:1],), sys.argv[1], opset_version=13,
-                      input_names=["image"], output_names=["logits"], do_constant_folding=False)
+    export(model, sys.argv[1])
 
 
 if __name__ == "__main__":

@@ -41,8 +41,19 @@ TEST_P(Manual, CommandsWork) {
   }
 }
 
+TEST(Examples, TheSparseNetworkIsTheRobustOne) {
+  const Scratch scratch;
+  const auto robust_images = [&](const std::string& model) {
+    const std::string solve = "bnnsolve " + model + " --image images.npy --epsilon 16";
+    return scratch.run("cd \"$SOURCE\"/examples; " + solve + " | grep -c ,unsat,").out;
+  };
+  EXPECT_EQ(robust_images("sparse.onnx"), "6\n");
+  EXPECT_EQ(robust_images("fashion.onnx"), "0\n");
+}
+
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
-                         testing::Values("README.md", "docs/properties.md", "docs/formats.md"));
+                         testing::Values("README.md", "docs/properties.md", "docs/formats.md",
+                                         "docs/provable.md"));
 
 }  // namespace
 }  // namespace bnn::test
