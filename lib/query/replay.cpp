@@ -87,12 +87,11 @@ class Trial {
     readings_.emplace_back(model.network, point);
   }
 
-  Holds in_every_reading(const Test& test) {
+  Holds in_every_reading(const Test& test, std::int64_t effort = kBranchingEffort) {
     PointReadings &first = readings_.front(), &second = readings_.back();
     const Holds at_once = test(judge_, {&first.logits(), &second.logits()});
     if (at_once != Holds::Maybe) return at_once;
     if (test(judge_, {&floats.front(), &floats.back()}) == Holds::Never) return Holds::Maybe;
-    std::int64_t effort = kBranchingEffort;
     const bool always = first.all_pass(
         [&](const LogitRanges& one) {
           if (&first == &second) return test(judge_, {&one, &one}) == Holds::Always;
@@ -107,8 +106,8 @@ class Trial {
   }
 
   // The same, and the interpreter, which shares no arithmetic with the bounds, must not object.
-  Holds judge(const Test& test) {
-    const Holds holds = in_every_reading(test);
+  Holds judge(const Test& test, std::int64_t effort = kBranchingEffort) {
+    const Holds holds = in_every_reading(test, effort);
     invariant(holds != Holds::Always ||
               test(judge_, {&floats.front(), &floats.back()}) != Holds::Never);
     return holds;
@@ -271,10 +270,13 @@ Prediction predict(const Model& model, const Point& input) {
   if (holds == Holds::Always) return prediction;
   prediction.doubt = trial.doubt();
   for (ClassIndex other; other.value < model.class_count(); ++other.value) {
-    const Holds never = trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
+    const auto loses = [&](LogitJudge& judge, LogitJudge::Pair logits) {
       return judge.moves(model, *logits[0], other, {});
-    });
-    if (other != prediction.top && never != Holds::Always) prediction.rivals.push_back(other);
+    };
+    // The rivals share one budget. One that it does not rule out stays a rival, which is safe.
+    if (other != prediction.top &&
+        trial.judge(loses, kBranchingEffort / model.class_count()) != Holds::Always)
+      prediction.rivals.push_back(other);
   }
   return prediction;
 }
