@@ -213,5 +213,15 @@ TEST(BnnsolveOnTheCorpus, GivesTheKnownAnswers) {
   EXPECT_EQ(convolutional.status, 10) << convolutional.err;
 }
 
+// Sixty steps of projected gradient descent break this image. A gradient that vanishes away from
+// the thresholds does not.
+TEST(BnnsolveOnCorpus, TheSearchFindsWhatGradientDescentDoes) {
+  if (!std::filesystem::exists(corpus_folder())) GTEST_SKIP() << "no corpus";
+  const std::string solve =
+      "bnnsolve $CORPUS/raw/int8_ends.onnx.gz --image $CORPUS/fashion/images.npy --divide 255 "
+      "--index 14 --epsilon 8 --engine search";
+  EXPECT_EQ(Scratch().run(solve).status, 10);
+}
+
 }  // namespace
 }  // namespace bnn::test
