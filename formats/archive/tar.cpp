@@ -13,6 +13,9 @@
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
+// libarchive's table of formats names xar, whose writer would link libxml2 and ICU into every run.
+extern "C" int archive_write_set_format_xar(archive* /*writer*/) { return ARCHIVE_FATAL; }
+
 namespace bnn {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -14,6 +15,8 @@
 namespace bnn {
 
 namespace {
+
+constexpr std::size_t kReadStep = 1 << 16;
 
 double from_half_float(std::uint64_t bits) {
   const int exponent = static_cast<int>(bits >> 10 & 0x1F);
@@ -65,11 +68,10 @@ DataFile::DataFile(std::string name, std::string bytes)
     : name_(std::move(name)), bytes_(std::move(bytes)) {}
 
 std::string_view DataFile::first(std::uint64_t count) {
-  constexpr std::size_t kStep = 1 << 16;
   while (rest_ && bytes_.size() < count) {
     const std::size_t known = bytes_.size();
-    bytes_.resize(known + kStep);
-    bytes_.resize(known + rest_->read({bytes_.data() + known, kStep}));
+    bytes_.resize(known + kReadStep);
+    bytes_.resize(known + rest_->read({bytes_.data() + known, kReadStep}));
     if (bytes_.size() == known) rest_.reset();
     refuse_past_limit(bytes_.size());
   }
@@ -79,7 +81,10 @@ std::string_view DataFile::first(std::uint64_t count) {
 void DataFile::check_if_packed(std::uint64_t promised_bytes) {
   if (!rest_ || !rest_->is_packed()) return;
   refuse_past_limit(promised_bytes);
-  std::array<char, 1 << 16> surplus;
+  // Growing would copy it again and again. A damaged header must not reserve much.
+  constexpr std::uint64_t kMostReserved = 1 << 26;
+  bytes_.reserve(std::min(promised_bytes, kMostReserved) + 2 * kReadStep);
+  std::array<char, kReadStep> surplus;
   for (std::uint64_t seen = first(promised_bytes).size(); rest_; refuse_past_limit(seen)) {
     const std::size_t size = rest_->read(surplus);
     if (size == 0) rest_.reset();

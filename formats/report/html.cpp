@@ -1,7 +1,7 @@
 #include "formats/report/html.hpp"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
+#include <nettle/base64.h>
 
 namespace bnn {
 
@@ -62,10 +62,8 @@ std::string html_warning(std::string_view text) {
 }
 
 std::string html_figure(std::string_view png, std::string_view caption) {
-  std::string base64(4 * (png.size() / 3 + 2), '\0');
-  base64.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(base64.data()),
-                                reinterpret_cast<const unsigned char*>(png.data()),
-                                static_cast<int>(png.size())));
+  std::string base64(BASE64_ENCODE_RAW_LENGTH(png.size()), '\0');
+  base64_encode_raw(base64.data(), png.size(), reinterpret_cast<const std::uint8_t*>(png.data()));
   return fmt::format(
       "<figure><img alt=\"A witness\" src=\"data:image/png;base64,{}\">"
       "<figcaption>{}</figcaption></figure>\n",

@@ -1,6 +1,7 @@
 #include "formats/stream/compression.hpp"
 
 #include <bzlib.h>
+#include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -23,7 +24,7 @@ constexpr int kGzipWindow = 16 + MAX_WBITS;  // 16 asks for gzip's header and tr
 constexpr int kGzipMemoryLevel = 8;          // zlib's default
 constexpr std::size_t kLongestStep = 1 << 30;
 
-// zlib, liblzma and libbz2 name the fields of their streams alike.
+// zlib, ISA-L, liblzma and libbz2 name the fields of their streams alike.
 template <typename Stream>
 class StreamCodec : public Codec {
  public:
@@ -51,22 +52,40 @@ class StreamCodec : public Codec {
   Stream stream_{};
 };
 
-template <bool kPacks>
 class Gzip : public StreamCodec<z_stream> {
  public:
   Gzip() {
-    invariant((kPacks ? deflateInit2(&stream_, kGzipLevel, Z_DEFLATED, kGzipWindow,
-                                     kGzipMemoryLevel, Z_DEFAULT_STRATEGY)
-                      : inflateInit2(&stream_, kGzipWindow)) == Z_OK);
+    invariant(deflateInit2(&stream_, kGzipLevel, Z_DEFLATED, kGzipWindow, kGzipMemoryLevel,
+                           Z_DEFAULT_STRATEGY) == Z_OK);
   }
-  ~Gzip() override { kPacks ? deflateEnd(&stream_) : inflateEnd(&stream_); }
+  ~Gzip() override { deflateEnd(&stream_); }
 
  private:
   Status run(bool last) override {
-    const int code =
-        kPacks ? deflate(&stream_, last ? Z_FINISH : Z_NO_FLUSH) : inflate(&stream_, Z_NO_FLUSH);
+    const int code = deflate(&stream_, last ? Z_FINISH : Z_NO_FLUSH);
     return status_of(code == Z_STREAM_END, code == Z_OK || code == Z_BUF_ERROR);
   }
+};
+
+// ISA-L unpacks over twice as fast as zlib, and that is most of a run on one image of a data set.
+class Gunzip : public StreamCodec<inflate_state> {
+ public:
+  Gunzip() {
+    isal_inflate_init(&stream_);
+    stream_.crc_flag = ISAL_GZIP;
+  }
+
+ private:
+  Status run(bool /*last*/) override {
+    // isal_inflate would read the header too, but forgets its flags where the input breaks off.
+    int code =
+        stream_.wrapper_flag != 0 ? ISAL_DECOMP_OK : isal_read_gzip_header(&stream_, &header_);
+    if (code == ISAL_DECOMP_OK) code = isal_inflate(&stream_);
+    const bool sound = code == ISAL_DECOMP_OK || code == ISAL_END_INPUT;
+    return status_of(sound && stream_.block_state == ISAL_BLOCK_FINISH, sound);
+  }
+
+  isal_gzip_header header_{};
 };
 
 template <bool kPacks>
@@ -154,7 +173,7 @@ std::unique_ptr<Codec> make_codec() {
 }
 
 constexpr std::array<Compression, 4> kCompressions = {{
-    {"gzip", ".gz", starts_gzip, make_codec<Gzip<true>>, make_codec<Gzip<false>>},
+    {"gzip", ".gz", starts_gzip, make_codec<Gzip>, make_codec<Gunzip>},
     {"xz", ".xz", starts_xz, make_codec<Xz<true>>, make_codec<Xz<false>>},
     {"zstd", ".zst", starts_zstd, make_codec<Zstd<true>>, make_codec<Zstd<false>>},
     {"bzip2", ".bz2", starts_bzip2, make_codec<Bzip2<true>>, make_codec<Bzip2<false>>},

@@ -1,28 +1,26 @@
 #include "formats/stream/digest.hpp"
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
-
-#include <array>
-
-#include "lib/base/error.hpp"
+#include <nettle/nettle-meta.h>
 
 namespace bnn {
 
-Digest::Digest(Kind kind) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  const EVP_MD* method = kind == Kind::Sha256 ? EVP_sha256() : EVP_md5();
-  invariant(EVP_DigestInit_ex(context_.get(), method, nullptr) == 1);
+Digest::Digest(Kind kind)
+    : method_(kind == Kind::Sha256 ? &nettle_sha256 : &nettle_md5),
+      context_(method_->context_size) {
+  method_->init(context_.data());
 }
 
 void Digest::write(std::string_view bytes) {
-  invariant(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1);
+  if (bytes.empty()) return;
+  method_->update(context_.data(), bytes.size(),
+                  reinterpret_cast<const std::uint8_t*>(bytes.data()));
 }
 
 std::string Digest::finish() {
-  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
-  unsigned size = 0;
-  invariant(EVP_DigestFinal_ex(context_.get(), bytes.data(), &size) == 1);
-  return fmt::format("{:02x}", fmt::join(std::span(bytes).first(size), ""));
+  std::vector<std::uint8_t> bytes(method_->digest_size);
+  method_->digest(context_.data(), bytes.size(), bytes.data());
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
 std::string sha256(std::string_view bytes) {

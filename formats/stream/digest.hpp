@@ -1,12 +1,13 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/stream/output.hpp"
 
-struct evp_md_ctx_st;
+struct nettle_hash;
 
 namespace bnn {
 
@@ -21,7 +22,8 @@ class Digest : public ByteSink {
   std::string finish();
 
  private:
-  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+  const nettle_hash* method_;
+  std::vector<std::uint8_t> context_;
 };
 
 std::string sha256(std::string_view bytes);

@@ -86,7 +86,9 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t limit) {
   };
   if (!no_size) {
     refuse_past_limit(stored);
-    content.reserve(stored);
+    // Networks of few distinct weights pack well. Room that stays untouched costs nothing.
+    constexpr std::uint64_t kLikelyRatio = 20, kMostGuessed = 1 << 24;
+    content.reserve(file.is_packed() ? std::min(kLikelyRatio * stored, kMostGuessed) : stored);
   }
   std::array<char, kReadBlock> block;
   while (const std::size_t size = file.read(block)) {

@@ -1,11 +1,16 @@
 #include "tools/common/program.hpp"
 
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <system_error>
 
@@ -141,9 +146,24 @@ void report_error(const std::string& program, std::string message) {
   std::fprintf(stderr, "%s: %s\n", program.c_str(), message.c_str());
 }
 
+// Page faults would take a quarter of a short run. So the heap's first megabytes come in huge
+// pages, and what is freed there is used again. Each call is only advice.
+void prepare_heap() {
+  constexpr int kMegabyte = 1 << 20, kAtFirst = 64 * kMegabyte;
+  mallopt(M_MMAP_THRESHOLD, kAtFirst / 2);
+  mallopt(M_TRIM_THRESHOLD, 2 * kAtFirst);
+  mallopt(M_TOP_PAD, kAtFirst);
+  char* const start = static_cast<char*>(sbrk(0));
+  void* volatile const probe = std::malloc(kMegabyte);
+  std::free(probe);
+  madvise(start, static_cast<char*>(sbrk(0)) - start, MADV_HUGEPAGE);
+  mallopt(M_TOP_PAD, kMegabyte);
+}
+
 }  // namespace
 
 int run_program(const ProgramDescription& program, int argc, char** argv) {
+  prepare_heap();
   // As errors from write(), these unwind the stack, which removes unfinished files.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

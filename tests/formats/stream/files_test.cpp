@@ -54,6 +54,32 @@ TEST(Files, CompressionAgreesWithTheStandardTools) {
   EXPECT_EQ(scratch.read("a.cnf.gz").substr(4, 4), std::string(4, '\0')) << "a timestamp";
 }
 
+TEST(Files, AGzipMemberMayBreakOffAnywhere) {
+  const Scratch scratch;
+  const std::string text = numbered_lines().substr(0, 500);
+  scratch.write("plain", text);
+  // With the file's name in the header, and bgzip's extra field before that.
+  std::string packed = scratch.run("gzip -c plain").out;
+  packed[3] |= 4;
+  packed.insert(10, std::string("\6\0BC\2\0\0\0", 8));
+  const std::string joined = packed + packed;
+  for (std::size_t piece = 1; piece <= joined.size(); ++piece) {
+    const std::unique_ptr<Codec> codec = compression_starting(packed)->unpacker();
+    std::string content(2 * text.size(), '\0');
+    std::span<char> room = content;
+    std::size_t used = 0;
+    Codec::Status status = Codec::Status::More;
+    while (status == Codec::Status::More && used < joined.size()) {
+      std::string_view input = std::string_view(joined).substr(used, piece);
+      status = codec->step(input, room, false);
+      used = input.data() - joined.data();
+    }
+    ASSERT_EQ(status, Codec::Status::End) << piece;
+    ASSERT_EQ(used, packed.size()) << piece;
+    ASSERT_EQ(std::string(content.data(), room.data()), text) << piece;
+  }
+}
+
 TEST(Files, UnreadableInputsAreNamed) {
   const Scratch scratch;
   EXPECT_EQ(read_file(scratch.write("empty", ""), 10), "");
