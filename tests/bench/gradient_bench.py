@@ -35,7 +35,7 @@ def step(x: Array, threshold: Array, holds: Array) -> Pass:
 
 def correlate(x: Array, kernel: Array, pad: int) -> Array:
     padded = numpy.pad(x, [(0, 0), (0, 0), (pad, pad), (pad, pad)])
-    windows = sliding_window_view(padded, kernel.shape[2:], (2, 3))
+    windows = sliding_window_view(padded, (1, 1, *kernel.shape[2:]))[:, :, :, :, 0, 0]
     return numpy.tensordot(windows, kernel, ([1, 4, 5], [1, 2, 3])).transpose(0, 3, 1, 2)
 
 

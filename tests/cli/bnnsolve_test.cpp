@@ -215,7 +215,7 @@ TEST(BnnsolveOnTheCorpus, GivesTheKnownAnswers) {
 
 // Sixty steps of projected gradient descent break this image. A gradient that vanishes away from
 // the thresholds does not.
-TEST(BnnsolveOnCorpus, TheSearchFindsWhatGradientDescentDoes) {
+TEST(BnnsolveOnTheCorpus, TheSearchFindsWhatGradientDescentDoes) {
   if (!std::filesystem::exists(corpus_folder())) GTEST_SKIP() << "no corpus";
   const std::string solve =
       "bnnsolve $CORPUS/raw/int8_ends.onnx.gz --image $CORPUS/fashion/images.npy --divide 255 "

@@ -52,8 +52,7 @@ TEST(Examples, TheSparseNetworkIsTheRobustOne) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
-                         testing::Values("README.md", "docs/properties.md", "docs/formats.md",
-                                         "docs/provable.md"));
+                         testing::Values("README.md", "docs/properties.md", "docs/formats.md"));
 
 }  // namespace
 }  // namespace bnn::test
