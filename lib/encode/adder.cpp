@@ -3,11 +3,15 @@
 // tree whose first adders read neighbouring inputs, so neurons with like weights share them.
 #include <bit>
 #include <map>
+#include <optional>
 
 #include "lib/encode/counters.hpp"
 
 namespace bnn {
 namespace {
+
+// So many literals of one weight make three bits.
+constexpr std::size_t kLeastToCount = 7;
 
 class Columns {
  public:
@@ -108,23 +112,19 @@ Lit reaches_by_carries(Gates& gates, const LinearSum& sum, std::int64_t bound,
 // A weight puts its literal into a column for each of its bits. Where many literals have one such
 // weight, as between two classes with scales of their own, they are counted once instead.
 LinearSum count_equal_weights(Gates& gates, const LinearSum& sum, FullAdder full_adder) {
-  constexpr std::int64_t kLeastToCount = 7;  // which have three bits
-  std::map<std::int64_t, LinearSum> by_weight;
+  std::map<std::int64_t, std::vector<Term>> by_weight;
   for (const Term& term : sum.terms) {
-    by_weight[term.weight].terms.push_back({term.lit});
-    ++by_weight[term.weight].total;
+    if (std::has_single_bit(static_cast<std::uint64_t>(term.weight))) continue;
+    by_weight[term.weight].push_back({term.lit});
   }
-  const auto is_counted = [&](std::int64_t weight) {
-    return by_weight[weight].total >= kLeastToCount &&
-           !std::has_single_bit(static_cast<std::uint64_t>(weight));
-  };
+  std::erase_if(by_weight, [](const auto& entry) { return entry.second.size() < kLeastToCount; });
   LinearSum shorter = sum;
-  std::erase_if(shorter.terms, [&](const Term& term) { return is_counted(term.weight); });
+  std::erase_if(shorter.terms, [&](const Term& term) { return by_weight.contains(term.weight); });
   for (const auto& [weight, equals] : by_weight) {
-    if (!is_counted(weight)) continue;
-    const std::vector<Lit> bits = binary_sum(gates, equals, full_adder);
-    for (int place = 0; place < bits.size(); ++place)
+    const std::vector<Lit> bits = binary_sum(gates, {equals, std::ssize(equals)}, full_adder);
+    for (int place = 0; place < bits.size(); ++place) {
       shorter.terms.push_back({bits[place], weight << place});
+    }
   }
   return shorter;
 }

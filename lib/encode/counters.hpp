@@ -20,7 +20,6 @@ std::vector<Lit> count_with_adders(Gates& gates, const LinearSum& sum, Bounds bo
 std::vector<Lit> count_with_carries(Gates& gates, const LinearSum& sum, Bounds bounds,
                                     FullAdder full_adder);
 std::vector<Lit> count_sequentially(Gates& gates, const LinearSum& sum, Bounds bounds);
-
 std::vector<Lit> count_with_sorter(Gates& gates, const LinearSum& sum, Bounds bounds);
 
 // Entry i holds when the number is over i.

@@ -19,7 +19,6 @@ struct EncodingPlan {
   EncodingPlan(const Circuit& circuit, Encoding encoding, const ClauseSink& sink) {
     if (encoding != Encoding::Auto || sink.takes_cardinality()) return;
     shape.emplace(circuit);
-
     budget = input_budget(circuit);
     const bool has_few_inputs = circuit.legend.input_variables().size() <= kWidestTable;
     // A small region is likely to be refuted, and older solvers can get lost in XORs doing that.
@@ -72,8 +71,9 @@ class Encoder {
     for (const Gate& gate : gates) {
       const Lit out(gate.out);
       const std::int64_t bound = sum.reduced(gate.bound);
-      if (tabulator_ && tabulator_->define(gate.out, sum, bound, most_cover_clauses(sum, bound)))
+      if (tabulator_ && tabulator_->define(gate.out, sum, bound, most_cover_clauses(sum, bound))) {
         continue;
+      }
       if (bound == 0 || bound > sum.total) {
         gates_.define_equal(out, Lit::constant(bound == 0));
       } else if (bound == 1 || bound == sum.total) {
@@ -102,8 +102,9 @@ class Encoder {
 
   std::vector<Lit> count(LinearSum& sum) {
     if (encoding_ == Encoding::Auto) return count_by_shape(sum);
-    if (encoding_ == Encoding::Adder || is_heavy(sum))
+    if (encoding_ == Encoding::Adder || is_heavy(sum)) {
       return count_with_adders(gates_, sum, bounds_);
+    }
     if (encoding_ == Encoding::Totalizer) return add_in_unary(gates_, sum.terms, {}, bounds_);
     count_the_fewer(sum);
     if (encoding_ == Encoding::Sequential) return count_sequentially(gates_, sum, bounds_);

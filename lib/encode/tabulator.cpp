@@ -33,7 +33,7 @@ struct Covers {
 std::optional<Covers> covers_of(const TruthTable& table, const Support& support, std::size_t most) {
   std::optional<Cover> holding = prime_cover(table, support, most);
   if (!holding) return std::nullopt;
-  std::optional<Cover> failing = prime_cover(negation(table), support, most - holding->size());
+  std::optional<Cover> failing = prime_cover(~table, support, most - holding->size());
   if (!failing) return std::nullopt;
   return Covers{std::move(*holding), std::move(*failing)};
 }
@@ -45,9 +45,11 @@ bool define_by_operands(Gates& gates, Lit out, const LinearSum& sum, std::int64_
   Support support;
   for (const Term& term : sum.terms) support.push_back(term.lit.var());
   std::vector<TruthTable> tables(support.size());
-  std::vector<const TruthTable*> operands;
-  for (int i = 0; i < std::ssize(support); ++i)
-    operands.push_back(&(tables[i] = variable_table(i, support)));
+  std::vector<const TruthTable*> operands(support.size());
+  for (int i = 0; i < std::ssize(support); ++i) {
+    tables[i] = variable_table(i, support);
+    operands[i] = &tables[i];
+  }
   const auto covers =
       covers_of(threshold_table(sum.terms, operands, bound), support, kMostOperandClauses);
   if (covers) covers->define(gates, out);
@@ -74,7 +76,7 @@ std::optional<Lit> Tabulator::literal_for(TruthTable table, const Support& suppo
                                           std::size_t most_clauses, std::optional<Lit> out) {
   // One of a function and its negation stands for both.
   const bool negated = (table[0] & 1) != 0;
-  if (negated) table = negation(std::move(table));
+  if (negated) table = ~table;
   const std::optional<Covers> covers = covers_of(table, support, most_clauses);
   if (!covers) return std::nullopt;
   const Cover& holding = covers->holding;

@@ -2,6 +2,7 @@
 // digits that can decide a bound. A weight is a leaf that repeats its literal.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "lib/encode/counters.hpp"
 

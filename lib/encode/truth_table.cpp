@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <functional>
+#include <type_traits>
 
 namespace bnn {
 namespace {
@@ -17,37 +17,29 @@ constexpr std::array<Word, kWordVariables> kVariableWords = {
 
 Word word_of(bool value) { return value ? ~Word{0} : 0; }
 
+bool is_always(Word table, bool value) { return table == word_of(value); }
 bool is_always(const TruthTable& table, bool value) {
-  return std::all_of(table.begin(), table.end(), [&](Word word) { return word == word_of(value); });
-}
-
-template <typename Operation>
-TruthTable combined(TruthTable a, const TruthTable& b, Operation operation) {
-  std::transform(a.begin(), a.end(), b.begin(), a.begin(), operation);
-  return a;
-}
-
-TruthTable without(const TruthTable& a, const TruthTable& b) {
-  return combined(a, b, [](Word kept, Word dropped) { return kept & ~dropped; });
+  return std::all_of(begin(table), end(table), [&](Word word) { return is_always(word, value); });
 }
 
 // The table with its last variable set.
-TruthTable cofactor(const TruthTable& table, int last, bool value) {
-  if (last >= kWordVariables) {
-    const auto middle = table.begin() + std::ssize(table) / 2;
-    return value ? TruthTable(middle, table.end()) : TruthTable(table.begin(), middle);
-  }
+Word cofactor(Word table, int last, bool value) {
   const int shift = 1 << last;
-  const Word half = (value ? table[0] >> shift : table[0]) & ~kVariableWords[last];
-  return {half | half << shift};
+  const Word half = (value ? table >> shift : table) & ~kVariableWords[last];
+  return half | half << shift;
+}
+TruthTable cofactor(const TruthTable& table, int /*last*/, bool value) {
+  const std::size_t half = table.size() / 2;
+  return {&table[value ? half : 0], half};
 }
 
-TruthTable from_cofactors(TruthTable low, const TruthTable& high, int last) {
-  if (last < kWordVariables) {
-    return {(low[0] & ~kVariableWords[last]) | (high[0] & kVariableWords[last])};
-  }
-  low.insert(low.end(), high.begin(), high.end());
-  return low;
+Word from_cofactors(Word low, Word high, int last) {
+  return (low & ~kVariableWords[last]) | (high & kVariableWords[last]);
+}
+TruthTable from_cofactors(const TruthTable& low, const TruthTable& high, int /*last*/) {
+  TruthTable table(2 * low.size());
+  std::copy(begin(high), end(high), std::copy(begin(low), end(low), begin(table)));
+  return table;
 }
 
 // The irredundant sum of products of Morreale (1970) and Minato (1992).
@@ -58,7 +50,11 @@ struct CoverFinder {
   Cover cover;
 
   // Covers all of `needed` and no more than `allowed`, and gives what it covered.
-  TruthTable find(const TruthTable& needed, const TruthTable& allowed, int variables) {
+  template <typename Table>
+  Table find(const Table& needed, const Table& allowed, int variables) {
+    if constexpr (std::is_same_v<Table, TruthTable>) {
+      if (variables <= kWordVariables) return Table(find(needed[0], allowed[0], variables), 1);
+    }
     if (is_always(needed, false) || cover.size() > most) return needed;
     if (is_always(allowed, true)) {
       cover.push_back(path);
@@ -66,18 +62,16 @@ struct CoverFinder {
     }
     const int last = variables - 1;
     const std::array limits{cofactor(allowed, last, false), cofactor(allowed, last, true)};
-    std::array<TruthTable, 2> covered, left;
+    std::array<Table, 2> covered{}, left{};
     for (const int side : {0, 1}) {
-      const TruthTable here = cofactor(needed, last, side == 1);
+      const Table here = cofactor(needed, last, side == 1);
       path.push_back(Lit(support[last]) ^ (side == 0));
-      covered[side] = find(without(here, limits[1 - side]), limits[side], last);
+      covered[side] = find<Table>(here & ~limits[1 - side], limits[side], last);
       path.pop_back();
-      left[side] = without(here, covered[side]);
+      left[side] = here & ~covered[side];
     }
-    const TruthTable on_both = find(combined(left[0], left[1], std::bit_or()),
-                                    combined(limits[0], limits[1], std::bit_and()), last);
-    return from_cofactors(combined(covered[0], on_both, std::bit_or()),
-                          combined(covered[1], on_both, std::bit_or()), last);
+    const auto on_both = find<Table>(left[0] | left[1], limits[0] & limits[1], last);
+    return from_cofactors(covered[0] | on_both, covered[1] | on_both, last);
   }
 };
 
@@ -89,11 +83,6 @@ TruthTable variable_table(int index, const Support& support) {
     table[word] = index < kWordVariables ? kVariableWords[index]
                                          : word_of((word >> (index - kWordVariables) & 1) != 0);
   }
-  return table;
-}
-
-TruthTable negation(TruthTable table) {
-  for (Word& word : table) word = ~word;
   return table;
 }
 

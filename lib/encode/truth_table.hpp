@@ -1,10 +1,10 @@
 // Boolean functions of a few variables, and their clauses.
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <valarray>
 #include <vector>
 
 #include "lib/circuit/literal.hpp"
@@ -16,10 +16,9 @@ using Support = std::vector<Var>;
 
 // Bit p is the value where variable i of the support has bit i of p. A table of fewer than six
 // variables repeats itself to fill a word.
-using TruthTable = boost::container::small_vector<std::uint64_t, 1>;
+using TruthTable = std::valarray<std::uint64_t>;
 
 TruthTable variable_table(int index, const Support& support);
-TruthTable negation(TruthTable table);
 
 // Where the terms reach a bound in 1..total. Each has the table of its variable in `operands`.
 TruthTable threshold_table(std::span<const Term> terms, std::span<const TruthTable* const> operands,
