@@ -88,25 +88,22 @@ OnnxAttribute decode_attribute(const onnx::AttributeProto& attribute,
 
 std::string standard_domain(const std::string& domain) { return domain == "ai.onnx" ? "" : domain; }
 
-// Fields that later versions of ONNX added, which the protobuf classes may not know.
-constexpr int kNodeOverload = 8, kFunctionDefaults = 11, kFunctionOverload = 13;
-
-std::vector<std::string> newer_field(const google::protobuf::Message& message, int number) {
+// ONNX 1.13 added this field, which older protobuf classes do not know.
+std::vector<onnx::AttributeProto> default_attributes(const onnx::FunctionProto& function) {
+  constexpr int kFieldNumber = 11;
   google::protobuf::UnknownFieldSet fields;
-  fields.ParseFromString(message.SerializeAsString());
-  std::vector<std::string> entries;
+  fields.ParseFromString(function.SerializeAsString());
+  std::vector<onnx::AttributeProto> defaults;
   for (int i = 0; i < fields.field_count(); ++i) {
     const auto& field = fields.field(i);
-    if (field.number() == number && field.type() == field.TYPE_LENGTH_DELIMITED) {
-      entries.push_back(field.length_delimited());
+    if (field.number() != kFieldNumber ||
+        field.type() != google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED)
+      continue;
+    if (!defaults.emplace_back().ParseFromString(field.length_delimited())) {
+      fail("the function '{}' is damaged", printable_name(function.name()));
     }
   }
-  return entries;
-}
-
-std::string overload_of(const google::protobuf::Message& message, int number) {
-  const std::vector<std::string> entries = newer_field(message, number);
-  return entries.empty() ? "" : entries.back();
+  return defaults;
 }
 
 OnnxNode decode_node(const onnx::NodeProto& node, const SideFileReader& read_side_file) {
@@ -115,7 +112,7 @@ OnnxNode decode_node(const onnx::NodeProto& node, const SideFileReader& read_sid
                   .domain = standard_domain(node.domain()),
                   .inputs = {node.input().begin(), node.input().end()},
                   .outputs = {node.output().begin(), node.output().end()}};
-  if (!result.domain.empty()) result.overload = overload_of(node, kNodeOverload);
+
   for (const auto& attribute : node.attribute()) {
     if (attribute.ref_attr_name().empty()) {
       result.attributes[attribute.name()] = decode_attribute(attribute, read_side_file);
@@ -138,16 +135,11 @@ OnnxDocument decode_body(const Opsets& opsets, const Nodes& nodes,
 
 OnnxFunction decode_function(const onnx::FunctionProto& proto,
                              const SideFileReader& read_side_file) {
-  OnnxFunction function{{.kind = proto.name(),
-                         .domain = standard_domain(proto.domain()),
-                         .overload = overload_of(proto, kFunctionOverload)},
+  OnnxFunction function{{.kind = proto.name(), .domain = standard_domain(proto.domain())},
                         decode_body(proto.opset_import(), proto.node(), read_side_file)};
   for (const std::string& name : proto.input()) function.body.inputs.push_back({name});
   for (const std::string& name : proto.output()) function.body.outputs.push_back({name});
-  for (const std::string& bytes : newer_field(proto, kFunctionDefaults)) {
-    onnx::AttributeProto attribute;
-    if (!attribute.ParseFromString(bytes))
-      fail("the function '{}' is damaged", printable_name(proto.name()));
+  for (const onnx::AttributeProto& attribute : default_attributes(proto)) {
     function.call.attributes[attribute.name()] = decode_attribute(attribute, read_side_file);
   }
   return function;

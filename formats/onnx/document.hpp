@@ -51,7 +51,6 @@ struct OnnxNode {
   std::vector<std::string> inputs, outputs;  // an empty name leaves one out
   OnnxAttributes attributes;
   std::int64_t opset = 0;                         // 0 for the document's
-  std::string overload;                           // tells local functions of one name apart
   std::map<std::string, std::string> references;  // attributes that a function's caller gives
 };
 
@@ -81,7 +80,7 @@ struct OnnxDocument {
 };
 
 struct OnnxFunction {
-  OnnxNode call;  // the domain, kind and overload that name it, and its attributes' defaults
+  OnnxNode call;  // the domain and kind that name it, and its attributes' defaults
   OnnxDocument body;
 };
 

@@ -1,7 +1,6 @@
 #include "formats/onnx/inline_calls.hpp"
 
 #include <filesystem>
-#include <tuple>
 #include <utility>
 
 #include "formats/onnx/operator.hpp"
@@ -38,8 +37,11 @@ class Inliner {
  public:
   Inliner(OnnxDocument document, const SideFileReader& read_side_file)
       : document_(std::move(document)), read_side_file_(read_side_file) {
-    for (const OnnxFunction& function : document_.functions)
-      functions_[key_of(function.call)] = &function;
+    for (const OnnxFunction& function : document_.functions) {
+      if (functions_.emplace(key_of(function.call), &function).second) continue;
+      fail("runtimes disagree on the overloads of the function '{}'; inline them with onnx.inliner",
+           printable_name(function.call.kind));
+    }
   }
 
   OnnxDocument run() && {
@@ -48,8 +50,8 @@ class Inliner {
   }
 
  private:
-  using Key = std::tuple<std::string, std::string, std::string>;
-  static Key key_of(const OnnxNode& node) { return {node.domain, node.kind, node.overload}; }
+  using Key = std::pair<std::string, std::string>;
+  static Key key_of(const OnnxNode& node) { return {node.domain, node.kind}; }
 
   void add(OnnxNode node, int depth) {
     if (++nodes_ > kMostOnnxNodes)

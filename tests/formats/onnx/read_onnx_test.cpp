@@ -122,8 +122,21 @@ TEST(OnnxFiles, LocalFunctionsAreInlined) {
   functions.push_back({{.kind = "Once", .domain = "local"},
                        {.inputs = {{"x"}}, .outputs = {{"y"}}, .nodes = {leak}}});
   EXPECT_THAT(outputs(chain, {-40000, 3}), ElementsAre(FloatNear(-1, 1e-5), 3));
+  // A default, as field 11 of the function.
+  onnx::ModelProto model;
+  ASSERT_TRUE(model.ParseFromString(chain.bytes()));
+  onnx::AttributeProto slope;
+  slope.set_name("slope");
+  slope.set_f(0.25F);
+  const std::string entry = slope.SerializeAsString();
+  ASSERT_TRUE(model.mutable_functions(0)->MergeFromString(
+      std::string{'\x5a', static_cast<char>(entry.size())} + entry));
+  EXPECT_THAT(run(parse_onnx(model.SerializeAsString()), std::vector{-64.0F, 3.0F}).outputs,
+              ElementsAre(-1, 3));
   functions.back().body.nodes = {once};
   EXPECT_THAT(refusal_of(chain), HasSubstr("call themselves"));
+  functions.push_back(functions.front());
+  EXPECT_THAT(refusal_of(chain), HasSubstr("overloads of the function 'Twice'"));
 }
 
 TEST(OnnxFiles, UnusedTextAndAShortExponentInFloat64Load) {
