@@ -1,33 +1,31 @@
 #include "formats/archive/check_archive.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <atomic>
 #include <map>
 
-#include "formats/image/array.hpp"
-#include "formats/map/query_json.hpp"
-#include "formats/map/variable_map.hpp"
-#include "formats/proof/check_proof.hpp"
+#include "formats/archive/check_claim.hpp"
+#include "formats/archive/check_evidence.hpp"
 #include "formats/report/report.hpp"
-#include "formats/report/wording.hpp"
-#include "formats/spec/load_query.hpp"
-#include "formats/spec/spec.hpp"
-#include "formats/stream/temporary.hpp"
+#include "formats/stream/input.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/control.hpp"
+#include "lib/base/parallel.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
+#include "lib/query/names.hpp"
+#include "lib/search/solve.hpp"
 
 namespace bnn {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr std::uint64_t kLargestNote = 1 << 22;  // the sums, the manifest and the README
+constexpr std::uint64_t kLargestNote = 1 << 27;  // the sums, the manifest and the README
 constexpr std::size_t kHashDigits = 64;
 
-std::map<std::string, std::string> parse_sums(std::string_view text) {
-  std::map<std::string, std::string> hashes;
+using Hashes = std::map<std::string, std::string>;
+
+Hashes parse_sums(std::string_view text) {
+  Hashes hashes;
   while (!text.empty()) {
     const std::size_t end = text.find('\n');
     const std::string_view line = text.substr(0, end);
@@ -44,209 +42,137 @@ std::map<std::string, std::string> parse_sums(std::string_view text) {
   return hashes;
 }
 
-// The inverse of plain_value.
-InputValue stored_value(const InputDomain& domain, int input, double number) {
-  if (!(std::abs(number) <= std::numeric_limits<float>::max())) fail("it holds {}", number);
-  InputValue value = float_ordinal(static_cast<float>(number));
-  if (domain.kind == InputDomain::Kind::Integers) {
-    value = std::llround(std::clamp<double>(number, kStoredValues.low, kStoredValues.high));
-  } else if (domain.kind == InputDomain::Kind::Grid) {
-    const std::vector<float>& levels = domain.grid[input];
-    value = std::lower_bound(levels.begin(), levels.end() - 1, number) - levels.begin();
-  }
-  if (plain_value(domain, input, value) != number) fail("input {} cannot be {}", input, number);
-  return value;
+// Gives the check's finding, or fails with the link's name.
+template <typename Check>
+std::string follow_link(const Members& members, std::string_view name, Check check) try {
+  return check();
+} catch (const Error& error) {
+  // Members are known to the user by their own names.
+  std::string message = error.what();
+  const std::string prefix = members.folder().string() + "/";
+  for (std::size_t at = 0; (at = message.find(prefix)) != std::string::npos;)
+    message.erase(at, prefix.size());
+  fail("the link '{}' fails: {}", name, message);
 }
 
-class ArchiveChecker {
- public:
-  ArchiveChecker(const LinkReport& report, const AfreshLimits& afresh)
-      : report_(report), afresh_(afresh) {}
+// What all queries of an archive share.
+struct Unpacked {
+  Members members;
+  Hashes hashes;
+  Manifest manifest;
+};
 
-  bool check(const ByteSource& tar, std::int64_t most_megabytes) {
-    const ByteSource watched = [&](std::span<char> buffer) {
-      throw_if_stopped();
-      return tar(buffer);
-    };
-    link("members", [&] {
-      names_ = extract_tar(watched, folder_.path(), most_megabytes * 1'000'000);
-      return fmt::format("{} files, all inside the archive", names_.size());
-    });
-    link("hashes", [&] { return check_hashes(); });
-    link("manifest", [&] { return check_manifest(); });
-    link("query", [&] { return check_query(); });
-    link("wording", [&] { return check_wording(); });
-    try {
-      check_evidence();
-    } catch (const Error&) {
-      report_claim(false);
-      throw;
-    }
-    report_claim(open_.empty());
-    return open_.empty();
+// The links from one stored query to its verdict.
+class EntryChecker {
+ public:
+  EntryChecker(const Unpacked& archive, const Entry& entry, const LoadedQuery& spec,
+               const ArchiveLimits& limits, LinkReport report)
+      : archive_(archive),
+        entry_(entry),
+        spec_(spec),
+        limits_(limits),
+        report_(std::move(report)),
+        evidence_(archive.members, entry, spec) {}
+
+  void check() {
+    if (entry_.has_proof()) check_refutation();
+    if (entry_.has_witness()) link("witness", [&] { return check_witness(); });
+    if (!is_derived && entry_.verdict != Verdict::Unknown)
+      link("afresh", [&] { return decide_afresh(spec_.query, Verdict::Unsat); });
   }
+
+  bool is_derived = true;  // the refuted formula, from the stored query
+  bool trusts_compiler = false;
+  std::string open;  // why the claim is neither established nor false
+  std::optional<Reason> gap;
 
  private:
-  void check_evidence() {
-    link("formula", [&] { return recompile(); });
-    if (manifest_.has_proof()) link("proof", [&] { return check_refutation(); });
-    if (manifest_.has_witness()) link("witness", [&] { return check_witness(); });
-    if (!is_derived_ && manifest_.has_proof() && manifest_.verdict != Verdict::Unknown) {
-      link("afresh", [&] { return decide_afresh(map_.loaded.query, Verdict::Unsat); });
-    }
-  }
-
-  void report_claim(bool established) const {
-    const std::string scope = scope_of(map_.loaded, manifest_);
-    for (const std::string_view line : split(trim(scope), '\n')) {
-      report_(line.substr(0, line.find(':')), std::string(trim(line.substr(line.find(':') + 1))));
-    }
-    const Answer claimed{.verdict = manifest_.verdict, .replay = {.cost = manifest_.cost}};
-    const std::string meaning =
-        meaning_text(witnessed_query(map_.loaded.query, manifest_), claimed);
-    if (!established) return report_("claim", "NOT ESTABLISHED; the archive only says: " + meaning);
-    const Evidence evidence = !manifest_.has_proof() ? Evidence::Witness
-                              : is_derived_          ? Evidence::Proof
-                                                     : Evidence::Engine;
-    if (manifest_.verdict != Verdict::Unknown) report_("evidence", std::string(name_of(evidence)));
-    const bool has_gap = manifest_.verdict == Verdict::Unknown && map_.legend.gap;
-    report_(
-        "claim",
-        fmt::format("{}: {}{}", name_of(manifest_.verdict), meaning,
-                    has_gap ? " The CNF is refuted, but " + reason_text(*map_.legend.gap) : ""));
-  }
-
   template <typename Check>
   void link(std::string_view name, Check check) {
-    const bool was_closed = open_.empty();
-    std::string finding;
-    try {
-      finding = check();
-    } catch (const Error& error) {
-      // Members are known to the user by their own names.
-      std::string message = error.what();
-      const std::string prefix = folder_.path().string() + "/";
-      for (std::size_t at = 0; (at = message.find(prefix)) != std::string::npos;) {
-        message.erase(at, prefix.size());
+    const bool was_closed = open.empty();
+    const std::string finding = follow_link(archive_.members, name, [&] {
+      try {
+        return check();
+      } catch (const Error& error) {
+        if (entry_.folder.empty()) throw;
+        fail("for image {}, {}", entry_.indices.front(), error.what());
       }
-      fail("the link '{}' fails: {}", name, message);
-    }
-    report_(name, was_closed && !open_.empty() ? "open: " + open_ : "ok: " + finding);
+    });
+    report_(name, was_closed && !open.empty() ? "open: " + open : "ok: " + finding);
   }
 
-  fs::path path_of(const std::string& name) const {
-    if (!names_.contains(name)) fail("the member {} is missing", quote(name));
-    return folder_.path() / name;
+  void check_refutation() {
+    const bool has_formula = evidence_.has(member::kFormula);
+    const bool has_steps = evidence_.has(member::kSteps) || evidence_.has(member::kNetwork);
+    if (has_formula && !has_steps) {
+      link("formula", [&] { return recompile(); });
+    } else {
+      if (entry_.folder.empty()) link("network", [&] { return check_network(); });
+      if (is_derived) link(has_formula ? "formula" : "proof", [&] { return check_steps(); });
+    }
+    if (has_formula) link("proof", [&] { return evidence_.check_lrat(); });
   }
 
-  Scanner scanner_of(const std::string& name) const {
-    const auto size = static_cast<double>(fs::file_size(path_of(name)) + 1);
-    return {name, [size, bytes = stored_bytes(path_of(name)),
-                   done = 0.0](std::span<char> buffer) mutable {
-              throw_if_stopped();
-              report_progress(done / size);
-              const std::size_t count = bytes(buffer);
-              done += static_cast<double>(count);
-              return count;
-            }};
+  bool is_of_this_translation() const {
+    return archive_.manifest.translation_revision == pb::kTranslationRevision;
   }
 
-  std::string check_hashes() {
-    hashes_ = parse_sums(read_file(path_of(member::kSums), kLargestNote));
-    for (const auto& entry : hashes_) path_of(entry.first);
-    for (const std::string& name : names_) {
-      if (name == member::kSums) continue;
-      if (!hashes_.contains(name)) fail("{} is not in {}", quote(name), member::kSums);
-      if (!sums_text(folder_.path(), {name}).starts_with(hashes_.at(name))) {
-        fail("{} does not have the hash that {} lists", quote(name), member::kSums);
-      }
-    }
-    return fmt::format("every member matches {}", member::kSums);
+  std::string cannot_derive(std::string_view what, int revision) {
+    is_derived = false;
+    return fmt::format("{} revision {} cannot derive it again, so the claim does not rest on it",
+                       what, revision);
   }
 
-  std::string check_manifest() {
-    manifest_ = parse_manifest(read_file(path_of(member::kManifest), kLargestNote));
-    for (const char* name :
-         {member::kReadme, member::kModel, member::kSpec, member::kMap, member::kFormula}) {
-      path_of(name);
-    }
-    return fmt::format("archive version {}, encoder revision {}", kArchiveVersion,
-                       manifest_.encoder_revision);
+  std::string check_network() {
+    if (evidence_.has_same_network()) return "it is the plain translation of the model and spec";
+    if (is_of_this_translation())
+      fail("{} is not the plain translation of the stored model and spec", member::kNetwork);
+    return cannot_derive("translation", pb::kTranslationRevision);
   }
 
-  std::string check_query() {
-    const LoadedQuery spec = load_stored_query(folder_.path());
-    for (const fs::path& input : spec.inputs) {
-      if (!names_.contains(
-              input.lexically_normal().lexically_relative(folder_.path()).generic_string())) {
-        fail("the spec reads {}, which is no member", quote(input.string()));
-      }
-    }
-    if (spec.query.minimize || spec.query.count != Count::No)
-      fail("the spec is no yes-or-no query");
-    try {
-      map_ = read_map(path_of(member::kMap),
-                      {spec.model.file.path, spec.other ? spec.other->file.path : fs::path()});
-    } catch (const ChangedModel&) {
-      fail("the stored model is not the one that the map and the CNF were compiled from");
-    }
-    if (query_identity(map_.loaded) != query_identity(spec)) {
-      fail("the stored spec and inputs are not those that the map and the CNF were compiled from");
-    }
-    return "the model, the spec and its inputs are those that the map names";
-  }
-
-  void check_formula_hash() const {
-    if (map_.formula.sha256 != hashes_.at(member::kFormula)) {
-      fail("the stored CNF is not the one that the map names");
-    }
+  std::string check_steps() try { return evidence_.check_steps(); } catch (const Error&) {
+    if (is_of_this_translation() || evidence_.has(member::kNetwork)) throw;
+    return cannot_derive("translation", pb::kTranslationRevision);
   }
 
   std::string recompile() {
-    const Circuit circuit = compile(map_.loaded.query, {.simplify = map_.simplify});
-    struct : ByteSink {
-      void write(std::string_view /*bytes*/) override {}
-    } nowhere;
-    const FormulaInfo info = write_formula(circuit, {.encoding = map_.formula.encoding}, nowhere);
-    is_derived_ = info.sha256 == hashes_.at(member::kFormula);
-    if (!is_derived_ && manifest_.encoder_revision == kEncoderRevision) {
+    const VariableMap map = evidence_.read_stored_map();
+    const std::string& stored = archive_.hashes.at(entry_.folder + member::kFormula);
+    const Circuit circuit = compile(spec_.query, {.simplify = map.simplify});
+    NoSink nowhere;
+    const FormulaInfo info = write_cnf_as_in(map, circuit, nowhere).info;
+    if (info.sha256 != stored && archive_.manifest.encoder_revision == kEncoderRevision)
       fail("the stored CNF is not what the stored model and spec compile to");
-    }
-    check_formula_hash();
-    if (!is_derived_) {
-      return fmt::format(
-          "it is the map's, but encoder revision {} cannot derive it again, so the claim does not "
-          "rest on it",
-          kEncoderRevision);
-    }
-    map_.legend = circuit.legend;
-    const Answer shown =
-        conclude(map_.loaded.query, circuit.legend, {.evidence = Evidence::Proof, .refuted = true});
-    if (manifest_.has_proof() && manifest_.verdict != Verdict::Unknown &&
-        shown.verdict == Verdict::Unknown) {
-      fail("its refutation proves nothing: {}", note_text(shown));
-    }
-    return fmt::format("the model and spec compile to the stored CNF of {} clauses",
-                       info.constraints);
+    if (map.formula.sha256 != stored) fail("the stored CNF is not the one that the map names");
+    gap = info.sha256 == stored ? circuit.legend.gap : map.legend.gap;
+    if (info.sha256 != stored)
+      return "it is the map's, but " + cannot_derive("encoder", kEncoderRevision);
+    if (gap && entry_.verdict != Verdict::Unknown)
+      fail("its refutation proves nothing: {}", reason_text(*gap));
+    trusts_compiler = true;
+    return fmt::format(
+        "the model and spec compile to the stored CNF of {} clauses; this link "
+        "trusts the compiler",
+        info.constraints);
   }
 
   std::string check_witness() {
-    const Replay result = replay_stored_witness(folder_.path(), map_.loaded.query, manifest_);
+    const Replay result = evidence_.replay_witness();
     if (result.holds()) return "it replays on the float graph, and in every other reading";
-    Query query = map_.loaded.query;
-    if (manifest_.cost) query.budget = manifest_.cost;
+    Query query = spec_.query;
+    if (entry_.cost) query.budget = entry_.cost;
     return fmt::format("it lies on a knife edge at {}, but {}", result.doubt,
                        decide_afresh(query, Verdict::Sat));
   }
 
   std::string decide_afresh(const Query& query, Verdict claimed) {
     const Answer answer = [&] {
-      const Control control({.seconds = afresh_.seconds});
-      return solve(query, {.threads = afresh_.threads});
+      const Control control({.seconds = limits_.seconds});
+      return solve(query, {.threads = entry_.folder.empty() ? limits_.threads : 1});
     }();
     throw_if_stopped();
     if (answer.verdict == Verdict::Unknown) {
-      open_ = "the stored query could not be decided afresh: " + note_text(answer);
+      open = "the stored query could not be decided afresh: " + note_text(answer);
     } else if (answer.verdict != claimed) {
       fail("the claim is false: the stored query is {}", name_of(answer.verdict));
     }
@@ -254,68 +180,169 @@ class ArchiveChecker {
                        name_of(claimed));
   }
 
-  std::string check_refutation() const {
-    Scanner formula = scanner_of(member::kFormula);
-    Scanner proof = scanner_of(member::kProof);
-    return fmt::format("it refutes the stored CNF ({})", check_proof(formula, proof));
+  const Unpacked& archive_;
+  const Entry& entry_;
+  const LoadedQuery& spec_;
+  const ArchiveLimits& limits_;
+  LinkReport report_;
+  EvidenceChecker evidence_;
+};
+
+class ArchiveChecker {
+ public:
+  ArchiveChecker(const LinkReport& report, const ArchiveLimits& limits)
+      : report_(report), limits_(limits) {}
+
+  CheckedArchive check(const ByteSource& tar) {
+    link("members", [&] {
+      members_.extract(tar, limits_.most_megabytes * 1'000'000);
+      return fmt::format("{} files, all inside the archive", members_.names().size());
+    });
+    link("hashes", [&] { return check_hashes(); });
+    link("manifest", [&] { return check_manifest(); });
+    link("query", [&] { return load_queries(); });
+    link("wording", [&] { return check_wording(); });
+    result_ = {manifest_, true};
+    try {
+      manifest_.is_data_set() ? check_data_set() : check_entry(0, report_);
+    } catch (const Error&) {
+      result_.is_established = false;
+      report_claim();
+      throw;
+    }
+    report_claim();
+    return result_;
   }
 
-  std::string check_wording() const {
-    const Query& query = map_.loaded.query;
+ private:
+  template <typename Check>
+  void link(std::string_view name, Check check) {
+    report_(name, "ok: " + follow_link(members_, name, check));
+  }
 
-    if (manifest_.cost > 0 && query.budget != *manifest_.cost - 1) {
-      fail("the refutation does not cover all that costs less than {}", *manifest_.cost);
+  std::string check_hashes() {
+    Hashes& hashes = archive_.hashes =
+        parse_sums(read_file(members_.path_of(member::kSums), kLargestNote));
+    for (const auto& entry : hashes) members_.path_of(entry.first);
+    for (const std::string& name : members_.names()) {
+      if (name == member::kSums) continue;
+      if (!hashes.contains(name)) fail("{} is not in {}", quote(name), member::kSums);
+      if (!sums_text(members_.folder(), {name}).starts_with(hashes.at(name)))
+        fail("{} does not have the hash that {} lists", quote(name), member::kSums);
     }
-    const std::string claim = claim_of(query, manifest_);
-    const std::string readme = read_file(path_of(member::kReadme), kLargestNote);
-    if (manifest_.claim != claim || readme.find("\n" + claim + "\n") == std::string::npos) {
-      fail("the manifest or the README claims something else than this: {}", claim);
+    return fmt::format("every member matches {}", member::kSums);
+  }
+
+  std::string check_manifest() {
+    manifest_ = parse_manifest(read_file(members_.path_of(member::kManifest), kLargestNote));
+    members_.path_of(member::kReadme);
+    if (manifest_.version == 1) members_.path_of(member::kFormula);
+    return fmt::format("archive version {}, encoder revision {}", manifest_.version,
+                       manifest_.encoder_revision);
+  }
+
+  std::string load_queries() {
+    for (const Entry& entry : manifest_.entries) {
+      LoadedQuery& spec = specs_.emplace_back(members_.load(manifest_, entry));
+      if (!members_.has(entry.folder + member::kFormula)) continue;
+      const VariableMap map = EvidenceChecker(members_, entry, spec).read_stored_map();
+      if (manifest_.version == 1) spec = map.loaded;
     }
-    if (!manifest_.scope.empty() && (manifest_.scope != scope_of(map_.loaded, manifest_) ||
-                                     readme.find(manifest_.scope) == std::string::npos)) {
-      fail("the manifest or the README names another model, image, scaling or radius than the map");
+    return "the model and the specs load from members alone";
+  }
+
+  std::string check_wording() {
+    for (std::size_t i = 0; i < specs_.size(); ++i) {
+      const std::int64_t cost = manifest_.entries[i].cost.value_or(0);
+      if (cost > 0 && specs_[i].query.budget != cost - 1)
+        fail("the refutation does not cover all that costs less than {}", cost);
     }
-    return "the manifest and the README state the stored query";
+    wording_ = wording_of(manifest_, specs_);
+    const std::string readme = read_file(members_.path_of(member::kReadme), kLargestNote);
+    const auto is_in_readme = [&](const std::string& text) {
+      return readme.find(text) != std::string::npos;
+    };
+    if (manifest_.claim != wording_.claim || !is_in_readme("\n" + wording_.claim + "\n"))
+      fail("the manifest or the README claims something else than this: {}",
+           fmt::join(split(wording_.claim, '\n'), " "));
+    if ((manifest_.version > 1 || !manifest_.scope.empty()) &&
+        (manifest_.scope != wording_.scope || !is_in_readme(wording_.scope)))
+      fail(
+          "the manifest or the README names another model, image, scaling or radius than the spec");
+    return "the manifest and the README state what is stored";
+  }
+
+  void check_entry(std::size_t index, LinkReport report) {
+    const Entry& entry = manifest_.entries[index];
+    EntryChecker checker(archive_, entry, specs_[index], limits_, std::move(report));
+    checker.check();
+    const Evidence evidence = checker.is_derived ? entry.evidence() : Evidence::Engine;
+    const std::lock_guard lock(mutex_);
+    if (entry.verdict != Verdict::Unknown &&
+        (result_.evidence == Evidence::None || evidence < result_.evidence))
+      result_.evidence = evidence;
+    result_.is_established = result_.is_established && checker.open.empty();
+    result_.trusts_compiler = result_.trusts_compiler || checker.trusts_compiler;
+    gap_ = checker.gap;
+  }
+
+  void check_data_set() {
+    std::atomic<std::size_t> done = 0;
+    first_success(specs_.size(), limits_.threads, [&](const Task& task) {
+      {
+        const Control quiet({.on_progress = [](double /*fraction*/) {}});
+        check_entry(task.index, [](std::string_view /*link*/, const std::string& /*finding*/) {});
+      }
+      const std::lock_guard lock(mutex_);
+      report_progress(static_cast<double>(++done) / static_cast<double>(specs_.size()));
+      return false;
+    });
+    if (done < specs_.size()) throw Stopped();
+    const std::vector<Entry>& entries = manifest_.entries;
+    report_("proof",
+            fmt::format("{}: {} queries are refuted{}", result_.is_established ? "ok" : "open",
+                        std::ranges::count_if(entries, &Entry::has_proof),
+                        result_.trusts_compiler ? "; some trust the compiler" : ""));
+    report_("witness", fmt::format("ok: {} witnesses replay",
+                                   std::ranges::count_if(entries, &Entry::has_witness)));
+  }
+
+  void report_claim() const {
+    for (const std::string_view line : split(trim(wording_.scope), '\n'))
+      report_(line.substr(0, line.find(':')), std::string(trim(line.substr(line.find(':') + 1))));
+    if (result_.is_established && result_.evidence != Evidence::None)
+      report_("evidence", std::string(name_of(result_.evidence)));
+    const Entry& entry = manifest_.entries.front();
+    std::string claim = wording_.claim, title;
+    if (!manifest_.is_data_set()) {
+      claim = meaning_text(witnessed_query(specs_.front().query, entry),
+                           {.verdict = entry.verdict, .replay = {.cost = entry.cost}});
+      title = fmt::format("{}: ", name_of(entry.verdict));
+      if (gap_ && entry.verdict == Verdict::Unknown)
+        claim += " The CNF is refuted, but " + reason_text(*gap_);
+    }
+    if (!result_.is_established) title = "NOT ESTABLISHED; the archive only says: ";
+    for (const std::string_view line : split(claim, '\n'))
+      report_("claim", title + std::string(line));
   }
 
   const LinkReport& report_;
-  const AfreshLimits& afresh_;
-  bool is_derived_ = false;
-  std::string open_;  // why the claim is neither established nor false
-  TemporaryFolder folder_;
-  MemberNames names_;
-  std::map<std::string, std::string> hashes_;
-  Manifest manifest_;
-  VariableMap map_;
+  const ArchiveLimits& limits_;
+  Unpacked archive_;
+  Members& members_ = archive_.members;
+  Manifest& manifest_ = archive_.manifest;
+  std::vector<LoadedQuery> specs_;
+  Wording wording_;
+  std::mutex mutex_;
+  CheckedArchive result_;
+  std::optional<Reason> gap_;
 };
 
 }  // namespace
 
-bool check_archive(const ByteSource& tar, std::int64_t most_megabytes, const LinkReport& report,
-                   const AfreshLimits& afresh) {
-  return ArchiveChecker(report, afresh).check(tar, most_megabytes);
-}
-
-LoadedQuery load_stored_query(const fs::path& folder) {
-  return load_query({folder / member::kModel}, read_spec(folder / member::kSpec));
-}
-
-Replay replay_stored_witness(const fs::path& folder, const Query& spec, const Manifest& manifest) {
-  Array array = read_npy(DataFile(folder / member::kWitness));
-  const int input_count = spec.model->graph.input_count;
-  const std::int64_t count = element_count(array.shape, member::kWitness);
-  if (count != input_count && count != 2 * input_count) fail("it has {} values", count);
-  Witness witness{std::vector<Point>(count / input_count)};
-  for (std::size_t side = 0; side < witness.points.size(); ++side) {
-    Point& point = witness.points[side];
-    for (const double number : array.elements(side * input_count, input_count)) {
-      point.push_back(stored_value(spec.model->domain, point.size(), number));
-    }
-  }
-  Replay result = replay(witnessed_query(spec, manifest), witness);
-  if (!result.holds() && result.doubt.empty()) fail("it does not replay: {}", result.fault);
-  if (manifest.cost && result.cost != manifest.cost) fail("it does not cost {}", *manifest.cost);
-  return result;
+CheckedArchive check_archive(const ByteSource& tar, const LinkReport& report,
+                             const ArchiveLimits& limits) {
+  return ArchiveChecker(report, limits).check(tar);
 }
 
 }  // namespace bnn

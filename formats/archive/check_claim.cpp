@@ -18,16 +18,19 @@ Query decision_query(Query query, const Answer& answer, bool cheaper) {
   return query;
 }
 
-FormulaInfo recompile_cnf(const Circuit& circuit, const VariableMap& map,
-                          const std::filesystem::path& path) {
-  if (map.shuffle_seed) {
-    fail("the map's formula was shuffled; check its proof with 'bnnproof check CNF PROOF'");
-  }
+ShuffledFormula write_cnf_as_in(const VariableMap& map, const Circuit& circuit, ByteSink& sink) {
+  const FormulaOptions options{.encoding = map.formula.encoding};
+  if (map.shuffle_seed) return write_shuffled(circuit, options, *map.shuffle_seed, sink);
+  return {write_formula(circuit, options, sink)};
+}
+
+ShuffledFormula recompile_cnf(const Circuit& circuit, const VariableMap& map,
+                              const std::filesystem::path& path) {
   OutputFile file(path);
-  FormulaInfo info = write_formula(circuit, {.encoding = map.formula.encoding}, file);
+  ShuffledFormula written = write_cnf_as_in(map, circuit, file);
   file.commit();
   if (map.formula.format == Format::Cnf && !map.formula.sha256.empty() &&
-      info.sha256 != map.formula.sha256) {
+      written.info.sha256 != map.formula.sha256) {
     if (map.legend.gap && map.legend.gap->kind == Reason::Kind::EveryReading) {
       fail("the formula was written with --every-reading, so its refutation proves nothing");
     }
@@ -39,7 +42,7 @@ FormulaInfo recompile_cnf(const Circuit& circuit, const VariableMap& map,
         "or use 'bnnproof check CNF PROOF'",
         map.encoder_revision, kEncoderRevision);
   }
-  return info;
+  return written;
 }
 
 void check_claim(const VariableMap& map, const std::filesystem::path& proof, Answer& answer) {

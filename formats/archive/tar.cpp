@@ -22,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kTarBlock = 1 << 18;
-constexpr std::size_t kMostEntries = 10'000;
+constexpr std::size_t kMostEntries = 1'000'000;
 constexpr std::size_t kLongestName = 255;
 
 // Exceptions must not cross libarchive, so its callbacks leave them here.

@@ -125,6 +125,7 @@ void DataSetRun::solve_all() {
     for (const std::size_t radius : open) {
       std::optional<Timed>& timed = answers[radius];
       if (!timed) continue;
+      if (options_.certify) options_.certify(timed->solved.loaded, timed->solved.answer);
       const Control control({.seconds = options_.seconds});  // for settling the image's class
       fresh.push_back(rows[radius].emplace(
           make_row(timed->solved.loaded, timed->solved.answer, timed->seconds, options_.style)));

@@ -28,6 +28,8 @@ struct DataSetOptions {
   std::function<void(std::size_t image, const std::vector<Solved>&)> on_answers;
   // Hears of the same as rows, after that and from one thread at a time.
   std::function<void(std::size_t image, const std::vector<ResultRow>&)> on_rows;
+  // Hears of each answer before its row is made, and may raise its evidence. From several threads.
+  std::function<void(const LoadedQuery&, Answer&)> certify;
 };
 
 class DataSetRun {

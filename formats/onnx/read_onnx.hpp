@@ -23,6 +23,7 @@ struct ModelSource {
   std::vector<HashedFile> side_files;
   std::string output;  // the name of the chosen output; empty for the default
   OnnxSignature signature;
+  std::shared_ptr<const std::string> bytes;  // of a model that was given in memory
 };
 
 struct OnnxModel {

@@ -97,6 +97,7 @@ const OnnxModel& ModelFile::onnx(const std::string& output) {
   if (!by_output_.contains(output)) {
     by_output_.emplace(output, source_.bytes ? onnx_of_bytes(*source_.bytes, source_.path, output)
                                              : read_onnx(source_.path, output));
+    by_output_.at(output).source.bytes = source_.bytes;
   }
   return by_output_.at(output);
 }

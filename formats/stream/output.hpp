@@ -18,6 +18,11 @@ class ByteSink {
   virtual void write(std::string_view bytes) = 0;
 };
 
+class NoSink : public ByteSink {
+ public:
+  void write(std::string_view /*bytes*/) override {}
+};
+
 class StringSink : public ByteSink {
  public:
   void write(std::string_view bytes) override { text += bytes; }

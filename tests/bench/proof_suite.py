@@ -1,54 +1,62 @@
 #!/usr/bin/env python3
-"""Archives and checks each unsat row of the corpus's robustness.csv, and times both steps."""
+"""Solves, archives and checks the robust rows of a folder of the corpus, in processor time.
+
+Exits with 1 if a row that is decided in time has no archive that checks.
+"""
 import argparse
-import csv
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from corpus_answers import flags, table
 
-def timed(command: list[str], status: int) -> float:
-    start = time.monotonic()
-    result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode != status:
-        sys.exit(f"{' '.join(command)}: exit code {result.returncode}\n{result.stderr}")
-    return time.monotonic() - start
+UNSAT = 20
 
 
-def measure(row: dict[str, str], options: argparse.Namespace, work: Path) -> str:
-    query = [str(options.folder / row["model"]), "--image", str(options.folder / row["image"]),
-             "--label", row["label"], "--epsilon", row["epsilon"], "--encoding", options.encoding]
-    archive = work / f"claim{options.ending}"
-    packing = timed([str(options.bin / "bnnsolve"), *query, "--archive", str(archive)], 20)
-    checking = timed([str(options.bin / "bnnproof"), "check", str(archive)], 0)
-    line = (f"{Path(row['image']).stem},{row['epsilon']},{row['free_bits']},"
-            f"{archive.stat().st_size / 1e6:.1f},{packing:.2f},{checking:.2f}")
-    if options.solver:
-        formula = work / "formula.cnf"
-        timed([str(options.bin / "bnn2cnf"), *query, "-o", str(formula)], 0)
-        line += f",{timed([options.solver, str(formula)], 20):.2f}"
-    return line
+def timed(command: list[str | Path], folder: Path) -> tuple[int, float]:
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    start = used()
+    result = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL)
+    return result.returncode, used() - start
+
+
+def measure(row: dict[str, str], options: argparse.Namespace, archive: Path) -> bool:
+    query = flags(row, "image", "index", "label", "epsilon", "divide")
+    solve = [options.bin.resolve() / "bnnsolve", *query, "--threads=1"]
+    status, solving = timed([*solve, f"--time-limit={options.time_limit}"], options.folder)
+    if status != UNSAT:
+        return True
+    status, packing = timed([*solve, "--archive", archive], options.folder)
+    if status != UNSAT:
+        return False
+    status, checking = timed([options.bin.resolve() / "bnnproof", "check", archive], options.folder)
+    print(f"{row['model']},{row.get('index', Path(row['image']).stem)},{row['epsilon']},"
+          f"{archive.stat().st_size / 1e6:.2f},{solving:.2f},{packing - solving:.2f},"
+          f"{checking:.2f}", flush=True)
+    return status == 0
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="the folder with robustness.csv")
+    parser.add_argument("folder", type=Path, help="with robustness.csv or queries.csv")
     parser.add_argument("--bin", type=Path, default=Path("build/bin"))
-    parser.add_argument("--least-bits", type=int, default=0)
-    parser.add_argument("--most-bits", type=int, default=13)
-    parser.add_argument("--encoding", default="auto")
-    parser.add_argument("--ending", default=".tar", help="such as .tar.zst")
-    parser.add_argument("--solver", help="also time this solver on the same formula")
+    parser.add_argument("--most-bits", type=int, default=23, help="where the rows state them")
+    parser.add_argument("--every", type=int, default=1, help="take only every so many rows")
+    parser.add_argument("--time-limit", type=float, default=10, help="for solving")
     options = parser.parse_args()
-    print("image,epsilon,free_bits,megabytes,prove_and_pack_s,check_s"
-          + (",solver_s" if options.solver else ""))
-    with open(options.folder / "robustness.csv") as table, tempfile.TemporaryDirectory() as work:
-        for row in csv.DictReader(table):
-            bits = int(row["free_bits"])
-            if row["answer"] == "unsat" and options.least_bits <= bits <= options.most_bits:
-                print(measure(row, options, Path(work)), flush=True)
+    name = "robustness.csv" if options.folder.name == "aaai18" else "queries.csv"
+    rows = [row for row in table(options.folder / name)
+            if row["answer"] in ("unsat", "unknown")
+            and int(row.get("free_bits", 0)) <= options.most_bits]
+    print("model,image,epsilon,megabytes,solve_s,archive_s,check_s")
+    with tempfile.TemporaryDirectory() as work:
+        holds = [measure(row, options, Path(work, "claim.tar.zst")) for row in rows[::options.every]]
+    sys.exit(0 if all(holds) else 1)
 
 
 if __name__ == "__main__":

@@ -60,21 +60,78 @@ TEST_F(BnnProof, PacksSolversProofsAndSolutions) {
 }
 
 TEST_F(BnnProof, TheArchivesOwnInstructionsWork) {
-  expect_status(30, "bnnsolve $Q --norm 0 --minimize --archive a.tar");
-  std::istringstream readme(expect_status(0, "mkdir x; tar xf a.tar -C x; cat x/README.txt"));
-  int commands = 0;
-  for (std::string line; std::getline(readme, line);) {
-    if (!line.starts_with("    ")) continue;
-    const std::string program = line.substr(4, line.find(' ', 4) - 4);
-    if (program != "bnn2cnf" && !can_run(program)) continue;
-    const std::string out = expect_status(program == "lrat-trim" ? 20 : 0,
-                                          "cd x; CML_HEAP_SIZE=200 CML_STACK_SIZE=50" + line);
-    if (line.ends_with(".lrat")) {
-      EXPECT_THAT(out, HasSubstr("s VERIFIED"));
+  for (const std::string query :
+       {"$Q --norm 0 --minimize", "$Q --epsilon 6 --proof p", "$Q --epsilon 6 --trust-compiler",
+        "$Q --epsilon 7", "dense.onnx --image images.npy --epsilon 6",
+        "dense.onnx --image images.npy --epsilon 6 --trust-compiler"}) {
+    run("rm -rf a.tar x; bnnsolve " + query + " --archive a.tar");
+    std::istringstream readme(expect_status(0, "mkdir x; tar xf a.tar -C x; cat x/README.txt"));
+    int commands = 0;
+    for (std::string line; std::getline(readme, line);) {
+      const auto lacks = [&](const std::string& program) {
+        return line.find(program) != std::string::npos && !can_run(program);
+      };
+      if (!line.starts_with("    ") || lacks("veripb") || lacks("cake_lpr")) continue;
+      const std::string out =
+          expect_status(0, "cd x; export CML_HEAP_SIZE=200 CML_STACK_SIZE=50\n" + line);
+      if (line.ends_with(".lrat")) {
+        EXPECT_THAT(out, HasSubstr("s VERIFIED"));
+      }
+      ++commands;
     }
-    ++commands;
+    EXPECT_GE(commands, 1) << query;
   }
-  EXPECT_GE(commands, 2);
+}
+
+TEST_F(BnnProof, HoldsOnlyWhatTheClaimNeeds) {
+  const std::string common = "README.txt SHA256SUMS image.npy manifest.json model/model.onnx ";
+  EXPECT_EQ(expect_status(0, "bnnsolve $Q --epsilon 6 --archive a.tar >log; tar tf a.tar | xargs"),
+            common + "network.opb proof.pbp spec.toml\n");
+  EXPECT_THAT(expect_status(0, "tar xf a.tar; bnnproof check network.opb proof.pbp"),
+              HasSubstr("s VERIFIED"));
+  EXPECT_EQ(expect_status(0, "bnnsolve $Q --epsilon 7 --archive a.tar >log; tar tf a.tar | xargs"),
+            common + "spec.toml witness.npy\n");
+}
+
+TEST_F(BnnProof, ArchivesADataSet) {
+  const std::string set = "bnnsolve dense.onnx --image images.npy --epsilon 2,7 ";
+  const std::string rows = expect_status(0, set + "--json --archive a.tar --threads 2");
+  expect_status(0, set + "--archive c.tar --threads 1 && cmp a.tar c.tar");
+  const auto count = [&](const std::string& text) {
+    return std::stoi(run("grep -cF '" + text + "' <<'END'\n" + rows + "END").out);
+  };
+  ASSERT_GT(count(R"("verdict":"unsat")"), 0);
+  ASSERT_GT(count(R"("verdict":"sat")"), 0);
+  EXPECT_EQ(count(R"("evidence":"proof")"), count(R"("verdict":"unsat")"));
+  EXPECT_THAT(
+      expect_status(0, "bnnproof check a.tar --json"),
+      AllOf(HasSubstr(fmt::format(R"("robust":{},"witnesses":{})", count(R"("verdict":"unsat")"),
+                                  count(R"("verdict":"sat")"))),
+            HasSubstr("images are robust within L-infinity distance 2, and"),
+            HasSubstr("images are robust within L-infinity distance 7, and")));
+  EXPECT_EQ(expect_status(0, "tar tf a.tar | grep -c onnx"), "1\n");
+
+  expect_broken("wording", rehashed("sed -i 's/At least /At least 1/' manifest.json README.txt"));
+  expect_broken("wording", rehashed("sed -i 's/\"sat\"/\"unsat\"/' manifest.json"));
+  expect_broken("wording", rehashed("sed -i 's/^epsilon = 2/epsilon = 1/' images/0-2/spec.toml"));
+  expect_broken("wording", rehashed("sed -i 's|images/0-7/|images/0-2/|' manifest.json"));
+  expect_refusal(rehashed("sed -i '$d' images/0-2/proof.pbp"), "for image 0");
+  expect_broken("witness", rehashed("cp images/0-7/image.npy images/0-7/witness.npy"));
+  expect_refusal(set + "--archive d.tar --resume rows.csv", "drop it or --resume");
+}
+
+TEST_F(BnnProof, ChecksSeveralArchives) {
+  expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar.zst");
+  EXPECT_THAT(expect_status(0, "bnnproof check a.tar.zst archive-v1.tar.xz"),
+              testing::ContainsRegex("archive   a.tar.zst.*unsat: .*archive-v1.*optimum: "));
+  const Outcome outcome = run("head -c 2000 a.tar.zst >b; bnnproof check b a.tar.zst b --json");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, testing::MatchesRegex(R"(\{"archive":"b","established":false,"error":[^)"
+                                                 "\n]*\n"
+                                                 R"(\{"archive":"a.tar.zst","established":true,[^)"
+                                                 "\n]*\n"
+                                                 R"(\{"archive":"b",[^)"
+                                                 "\n]*\n"));
 }
 
 TEST_F(BnnProof, CertifiesOptima) {
@@ -118,12 +175,13 @@ TEST_F(BnnProof, HoldsTheModelsSideFiles) {
                 "bnnsolve external.onnx --image images.npy --index 0 --epsilon 6 --archive a.tar");
   expect_status(0, "rm external.*; bnnproof check a.tar");
   expect_broken(
-      "query",
+      "wording",
       rehashed("head -c 4 /dev/zero | dd of=model/external.data conv=notrunc status=none"));
 }
 
 TEST_F(BnnProof, TheSameInputsGiveTheSameBytes) {
-  expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar.gz --proof a.lrat --threads 1");
+  expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar.gz --threads 1");
+  expect_status(20, "bnnsolve $Q --epsilon 6 --archive c.tar --proof a.lrat --threads 1");
   expect_status(
       20,
       "mkdir d; cp images.npy d; gzip <dense.onnx >d/n.onnx.gz; cd d\n"
@@ -149,21 +207,26 @@ TEST_F(BnnProof, NamesTheBrokenLink) {
     if (name != "SHA256SUMS") expect_refusal(rehashed("rm " + name), name);
   }
   expect_broken("hashes", edited("echo >extra"));
-  expect_broken("proof", rehashed("truncate -s -3 proof.lrat"));
-  expect_broken("proof", "bnnsolve $Q --epsilon 3 --proof other.lrat >log; " +
-                             rehashed("cp ../other.lrat proof.lrat"));
-  expect_broken("query", rehashed("cp ../convolutional.onnx model/model.onnx"));
-  expect_broken("query", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml"));
+  expect_broken("proof", rehashed("sed -i '$d' proof.pbp"));
+  expect_broken("proof", "bnnsolve $Q --epsilon 3 --archive other.tar >log; " +
+                             rehashed("tar xf ../other.tar proof.pbp"));
+  expect_broken("network", rehashed("tar xf ../other.tar proof.pbp network.opb"));
+  expect_broken("network", rehashed("echo '>= 1 ;' >>network.opb"));
+  expect_broken("wording", rehashed("cp ../convolutional.onnx model/model.onnx"));
   expect_broken("query", rehashed("mv image*.npy ../outside.npy; sed -i \"s|^image = .*|image = "
                                   "'$PWD/../outside.npy'|\" spec.toml"));
-  expect_broken("wording", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml; sed -i "
-                                    "'s/\"budget\":6/\"budget\":60/' map.json"));
-  expect_broken(
-      "formula",
-      rehashed("printf 'p cnf 1 2\\n1 0\\n-1 0\\n' >formula.cnf; echo 3 0 1 2 0 >proof.lrat"));
+  expect_broken("wording", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml"));
   expect_broken("witness", rehashed("cp image*.npy witness.npy"));
   expect_broken("wording", rehashed("sed -i 's/distance 7/distance 70/' README.txt"));
-  expect_broken("manifest", rehashed("sed -i 's/\"version\": 1/\"version\": 2/' manifest.json"));
+  expect_broken("manifest", rehashed("sed -i 's/\"version\": 2/\"version\": 3/' manifest.json"));
+
+  for (const std::string options : {"", "--trust-compiler"}) {
+    expect_status(20, "bnnsolve $Q --epsilon 6 --proof p --archive a.tar " + options);
+    expect_broken("proof", rehashed("truncate -s -3 proof.lrat"));
+    expect_broken("query", rehashed("sed -i 's/^epsilon = 6/epsilon = 60/' spec.toml"));
+    expect_broken("formula", rehashed("printf 'p cnf 1 2\\n1 0\\n-1 0\\n' >formula.cnf; "
+                                      "echo 3 0 1 2 0 >proof.lrat"));
+  }
 }
 
 TEST_F(BnnProof, UnpacksNothingOutsideItsFolderOrPastItsLimit) {
@@ -186,16 +249,18 @@ TEST_F(BnnProof, DecidesAfreshWhereAnEarlierFormulaCannotBeDerived) {
               HasSubstr("claim     NOT ESTABLISHED"));
 }
 
-TEST_F(BnnProof, NeverStatesAFalseClaimOfAnotherRevision) {
-  expect_status(20, "bnnsolve $Q --epsilon 6 --archive a.tar");
-  const std::string older =
-      "sed -i 's/\"encoder_revision\": *[0-9]*/\"encoder_revision\": 99999/' *.json";
+class OtherRevision : public BnnProof, public testing::WithParamInterface<const char*> {};
+INSTANTIATE_TEST_SUITE_P(BnnProof, OtherRevision, testing::Values("", "--trust-compiler"));
+
+TEST_P(OtherRevision, NeverStatesAFalseClaim) {
+  expect_status(20, std::string("bnnsolve $Q --epsilon 6 --archive a.tar ") + GetParam());
+  const std::string older = "sed -i -E 's/(_revision\": *)[0-9]*/\\199999/' *.json";
   EXPECT_THAT(expect_status(0, rehashed(older)), HasSubstr("evidence  proof"));
-  expect_broken("proof", rehashed(older + "; truncate -s -3 proof.lrat"));
+  expect_broken("proof", rehashed(older + "; truncate -s -9 proof.*"));
   // A radius at which there is a witness, everywhere but in the formula and its proof.
   const Outcome forged =
       run(rehashed("sed -i 's/epsilon = 6/epsilon = 7/' spec.toml; sed -i 's/\"budget\":"
-                   "6/\"budget\":7/' map.json\n"
+                   "6/\"budget\":7/' *.json\n"
                    "sed -i 's/distance 6/distance 7/; s/6 in input/7 in input/; s/sees 6/sees 7/' "
                    "manifest.json README.txt; " +
                    older));

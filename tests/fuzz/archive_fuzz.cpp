@@ -12,5 +12,6 @@ void bnn::test::fuzz(std::string_view bytes) {
     bytes.remove_prefix(count);
     return count;
   };
-  check_archive(tar, 1, [](std::string_view /*link*/, const std::string& /*finding*/) {});
+  check_archive(tar, [](std::string_view /*link*/, const std::string& /*finding*/) {},
+                {.most_megabytes = 1});
 }

@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "formats/formula/shuffle.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"

@@ -2,85 +2,13 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
-#include <random>
-
-#include "formats/formula/formula_text.hpp"
+#include "formats/formula/shuffle.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
 
 namespace {
-
-class NoSink : public ByteSink {
- public:
-  void write(std::string_view /*bytes*/) override {}
-};
-
-class ClauseStore : public ClauseSink {
- public:
-  void add(std::span<const Lit> clause) override {
-    literals.insert(literals.end(), clause.begin(), clause.end());
-    starts.push_back(literals.size());
-  }
-
-  std::vector<Lit> literals;
-  std::vector<std::size_t> starts = {0};
-};
-
-class Renumbering {
- public:
-  Renumbering(std::int64_t variables, std::mt19937_64& random) : numbers_(variables + 1) {
-    std::iota(numbers_.begin(), numbers_.end(), 0);
-    shuffle_portably(std::span(numbers_).subspan(1), random);
-  }
-
-  void apply(Var& var) const { var.number = numbers_[var.number]; }
-  void apply(Lit& lit) const { lit = Lit(Var{numbers_[lit.var().number]}) ^ lit.negated(); }
-  void apply(Legend& legend) const {
-    for (Choice& choice : legend.choices) {
-      for (Var& var : choice.variables) apply(var);
-    }
-    for (Edge& edge : legend.edges) {
-      apply(edge.variable);
-      apply(edge.may);
-      apply(edge.must);
-    }
-    for (NeuronLabel& label : legend.neurons) apply(label.lit);
-    for (OutputLabel& label : legend.outputs) apply(label.lit);
-  }
-
- private:
-  std::vector<std::int32_t> numbers_;
-};
-
-// Permutes the variables, the clauses, and the literals within each clause.
-WrittenFormula write_shuffled(const Circuit& circuit, const Variant& variant, ByteSink& sink) {
-  NoSink nowhere;
-  const FormulaInfo plain = write_formula(circuit, variant.formula, nowhere);
-  ClauseStore clauses;
-  encode(circuit, variant.formula.encoding, clauses);
-  std::mt19937_64 random(*variant.shuffle_seed);
-  const Renumbering renumbering(plain.variables, random);
-  for (Lit& lit : clauses.literals) renumbering.apply(lit);
-  std::vector<std::size_t> order(plain.constraints);
-  std::iota(order.begin(), order.end(), 0);
-  shuffle_portably(order, random);
-
-  FormulaText text(sink, variant.formula);
-  text.set_size(plain.variables, plain.constraints);
-  text << "p cnf " << plain.variables << " " << plain.constraints << "\n";
-  for (const std::size_t index : order) {
-    const std::span clause(clauses.literals.data() + clauses.starts[index],
-                           clauses.literals.data() + clauses.starts[index + 1]);
-    shuffle_portably(clause, random);
-    text.clause_line(clause);
-  }
-  WrittenFormula written{text.finish(), circuit.legend, plain.sha256};
-  renumbering.apply(written.legend);
-  return written;
-}
 
 template <typename Value>
 std::vector<Value> listed_values(const std::string& list, Value (*parse)(std::string_view)) {
@@ -129,7 +57,11 @@ std::vector<Variant> read_variants(const Arguments& arguments, Format default_fo
 
 WrittenFormula write_variant(const Circuit& circuit, const Variant& variant, ByteSink& sink) {
   if (variant.shuffle_seed && circuit.projected) fail("--shuffle cannot go with --count; drop one");
-  if (variant.shuffle_seed) return write_shuffled(circuit, variant, sink);
+  if (variant.shuffle_seed) {
+    const ShuffledFormula shuffled =
+        write_shuffled(circuit, variant.formula, *variant.shuffle_seed, sink);
+    return {shuffled.info, renumbered(circuit.legend, shuffled.numbers), shuffled.plain_sha256};
+  }
   const FormulaInfo info = write_formula(circuit, variant.formula, sink);
   return {info, circuit.legend, info.sha256};
 }

@@ -31,12 +31,4 @@ WrittenFormula write_variant(const Circuit& circuit, const Variant& variant, Byt
 // Whether folding has settled the question.
 bool is_constant(const Circuit& circuit);
 
-// The same order on every machine, which std::shuffle does not promise.
-template <typename Range, typename Random>
-void shuffle_portably(Range&& range, Random& random) {
-  for (std::size_t size = range.size(); size > 1; --size) {
-    std::swap(range[size - 1], range[random() % size]);
-  }
-}
-
 }  // namespace bnn

@@ -1,14 +1,15 @@
 // Packs and checks proof archives, and checks or converts bare proofs.
-#include "formats/archive/check_archive.hpp"
+
 #include "formats/archive/pack.hpp"
-#include "formats/proof/check_proof.hpp"
+#include "formats/proof/veripb_writer.hpp"
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
 #include "formats/stream/input.hpp"
+#include "tools/bnnproof/check_command.hpp"
 #include "tools/common/interrupt.hpp"
 #include "tools/common/program.hpp"
 #include "tools/common/progress.hpp"
-#include "tools/common/threads.hpp"
+#include "tools/common/query_options.hpp"
 
 namespace bnn {
 namespace {
@@ -41,40 +42,29 @@ ExitCode run_pack(const Arguments& arguments) {
   ProgressBar bar("checking the proof");
   const Control control = bar.follow();
   catch_interrupts();  // as errors, which remove the large temporary files
-  const std::string claim = pack_archive(map, answer, {.proof_file = proof}, file);
+  std::optional<RefutationOptions> refute;
+  if (!proof.empty())
+    refute = {.proof_file = proof, .trusts_compiler = arguments.has("trust-compiler")};
+  ArchiveWriter writer(map.loaded, false);
+  const std::string remark = writer.add(map, answer, refute);
+  const std::string claim = writer.finish(file);
   bar.clear();
+  if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
   file.commit();
   if (output != "-") write_file("-", "checked and packed: " + claim + "\n");
   return ExitCode::Success;
 }
 
-std::string check_bare_proof(const Arguments& arguments, const CheckOptions& options) {
-  Scanner formula = Scanner::of_file(arguments.positional[0]);
-  Scanner proof = Scanner::of_file(arguments.positional[1]);
-  ProgressBar bar("checking the proof");
-  const Control control = bar.follow();
-  return check_proof(formula, proof, options);
-}
-
-ExitCode run_check(const Arguments& arguments) {
-  if (arguments.positional.size() == 2) {
-    write_file("-", "c " + check_bare_proof(arguments, {}) + "\ns VERIFIED\n");
-    return ExitCode::Success;
-  }
-  InputFile file(arguments.positional[0]);
-  ProgressBar bar("checking");
-  const Control control = bar.follow();
-  catch_interrupts();
-  const AfreshLimits afresh{read_threads(arguments), arguments.number("time-limit", 0, 1e9)};
-  const bool established = check_archive(
-      [&](std::span<char> buffer) { return file.read(buffer); },
-      arguments.integer("max-mb", 1, 1'000'000'000).value_or(kDefaultArchiveMegabytes),
-      [&](std::string_view link, const std::string& finding) {
-        bar.clear();
-        write_file("-", fmt::format("{:<9} {}\n", link, finding));
-      },
-      afresh);
-  return established ? ExitCode::Success : ExitCode::NotEstablished;
+ExitCode run_translate(const Arguments& arguments) {
+  const LoadedQuery loaded = load_queries(arguments).only();
+  if (loaded.query.minimize || loaded.query.count != Count::No)
+    fail("only a yes-or-no query can be translated; drop --minimize or --count");
+  const std::filesystem::path output = arguments.text("formula").value_or("-");
+  refuse_overwriting({&output, 1}, loaded.inputs);
+  OutputFile file(output);
+  write_network_opb(loaded.query, file);
+  file.commit();
+  return ExitCode::Success;
 }
 
 ExitCode run_convert(const Arguments& arguments) {
@@ -82,7 +72,7 @@ ExitCode run_convert(const Arguments& arguments) {
   refuse_overwriting({&output, 1}, std::vector<std::filesystem::path>(arguments.positional.begin(),
                                                                       arguments.positional.end()));
   OutputFile file(output);
-  check_bare_proof(arguments, {&file, arguments.has("text") ? LratStyle::Text : LratStyle::Binary});
+  check_cnf_proof(arguments, {&file, arguments.has("text") ? LratStyle::Text : LratStyle::Binary});
   file.commit();
   return ExitCode::Success;
 }
@@ -93,15 +83,11 @@ ProgramDescription describe() {
       {{"proof", "FILE", "a DRAT or LRAT proof, text or binary, compressed or not"},
        {"solution", "FILE", "a solver's output with a model"},
        {"output,o", "ARCHIVE", "a tar file; .gz, .xz, .zst or .bz2 compress it"},
+       {"trust-compiler", "", "leave out the derivation of the CNF from the network"},
        {"model", "MODEL", "where the map's model is now"},
        {"other", "MODEL", "where the map's second model is now"}}};
-  const OptionGroup check{
-      "Options",
-      {{"max-mb", "N",
-        fmt::format("refuse an archive that unpacks to more megabytes ({})",
-                    kDefaultArchiveMegabytes)},
-       {"time-limit", "SECONDS", "for deciding an earlier encoder's claim afresh (none)"},
-       {"threads", "N", "how many cores that uses (all)"}}};
+  const OptionGroup translate{"Output",
+                              {{"formula,o", "OPB", "where to write it (standard output)"}}};
   const OptionGroup convert{"Options",
                             {{"output,o", "LRAT", "where to write it (standard output)"},
                              {"text", "", "write text instead of binary LRAT"}}};
@@ -116,14 +102,14 @@ ProgramDescription describe() {
         1,
         {pack},
         run_pack},
-       {"check",
-        "ARCHIVE | CNF PROOF",
-        "Checks each link of an archive, or a DRAT or LRAT proof of a formula. Exits with 0 if "
-        "all holds, 1 if not, and 2 if no link fails but the claim is NOT ESTABLISHED.",
+       check_command(),
+       {"translate",
+        "MODEL.onnx [SPEC] [options]",
+        "Writes network.opb: the query as inequalities, with nothing folded. Proofs start there.",
         1,
         2,
-        {check},
-        run_check},
+        {query_options(), translate},
+        run_translate},
        {"convert",
         "CNF PROOF [-o LRAT]",
         "Checks a proof and writes it as LRAT. DRAT is trimmed on the way.",

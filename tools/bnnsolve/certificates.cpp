@@ -3,18 +3,43 @@
 #include <chrono>
 
 #include "formats/report/report.hpp"
+#include "tools/bnnsolve/solve_options.hpp"
 #include "tools/common/progress.hpp"
 
 namespace bnn {
+namespace {
+
+// In a data set, an image's proof may take so many times the time limit.
+constexpr double kProofPatience = 10;
+
+RefutationOptions read_refutation_options(const Arguments& arguments, const SolveOptions& options) {
+  const ProofOptions proving{
+      .encoding = options.encoding,
+      .style = arguments.has("text-proof") ? LratStyle::Text : LratStyle::Binary,
+      .most_megabytes =
+          arguments.integer("max-proof-mb", 1, 1'000'000'000).value_or(kDefaultProofMegabytes),
+      .threads = options.threads,
+      .persistent = options.engine == Engine::Sat};
+  return {.proving = proving, .trusts_compiler = arguments.has("trust-compiler")};
+}
+
+std::string without_certificate(const Answer& answer, const std::runtime_error& error) {
+  return fmt::format("the verdict is {}, but it has no certificate: {}", name_of(answer.verdict),
+                     error.what());
+}
+
+}  // namespace
 
 OptionGroup certificate_options() {
   return {
       "Proofs",
       {{"proof", "FILE", "write an LRAT refutation of the CNF that bnn2cnf gives for the query"},
        {"text-proof", "", "write it as text instead of binary"},
-       {"archive", "FILE", "pack the verdict with its evidence, for bnnproof check"},
+       {"archive", "FILE",
+        "pack the verdict, or a data set's, with the evidence, for bnnproof check"},
+       {"trust-compiler", "", "let the archive's proof start at the CNF instead of the network"},
        {"max-proof-mb", "N",
-        fmt::format("refuse a proof estimated at more megabytes ({})", kDefaultProofMegabytes)}}};
+        fmt::format("refuse a proof of more megabytes ({})", kDefaultProofMegabytes)}}};
 }
 
 CertificatePaths certificate_paths(const Arguments& arguments) {
@@ -25,24 +50,49 @@ void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answ
              const SolveOptions& options) {
   ProgressBar bar("proving");
   const Control control = bar.follow();
-  const ProofOptions proving{
-      .encoding = options.encoding,
-      .style = arguments.has("text-proof") ? LratStyle::Text : LratStyle::Binary,
-      .most_megabytes =
-          arguments.integer("max-proof-mb", 1, 1'000'000'000).value_or(kDefaultProofMegabytes),
-      .threads = options.threads,
-      .persistent = options.engine == Engine::Sat};
   try {
-    const std::string remark =
-        write_certificates(loaded, answer, certificate_paths(arguments), proving);
+    const std::string remark = write_certificates(loaded, answer, certificate_paths(arguments),
+                                                  read_refutation_options(arguments, options));
     bar.clear();
-    if (arguments.has("archive") && answer.evidence != Evidence::None &&
-        answer.evidence != Evidence::Witness)
-      answer.evidence = Evidence::Proof;
     if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
   } catch (const std::runtime_error& error) {
-    fail("the verdict is {}, but it has no certificate: {}", name_of(answer.verdict), error.what());
+    fail("{}", without_certificate(answer, error));
   }
+}
+
+DataSetArchive::DataSetArchive(const Arguments& arguments, const SolveOptions& options)
+    : path_(arguments.path("archive")),
+      options_(read_refutation_options(arguments, options)),
+      seconds_(read_time_limit(arguments)) {
+  options_.proving.threads = 1;
+  if (seconds_) *seconds_ *= kProofPatience;
+}
+
+void DataSetArchive::open(const LoadedQuery& any) {
+  if (path_.empty()) return;
+  file_.emplace(path_);
+  writer_.emplace(any, true);
+}
+
+void DataSetArchive::add(const LoadedQuery& loaded, Answer& answer) {
+  if (!writer_) return;
+  const Control control({.seconds = seconds_, .on_progress = [](double /*fraction*/) {}});
+  std::string remark;
+  try {
+    remark = writer_->add(loaded, answer, options_);
+  } catch (const std::runtime_error& error) {
+    remark = without_certificate(answer, error);
+  }
+  if (!remark.empty()) fmt::print(stderr, "image {}: {}\n", loaded.indices.front(), remark);
+}
+
+void DataSetArchive::finish() {
+  if (!writer_ || !file_) return;
+  if (writer_->is_empty())
+    fail("{}: no image was answered, so there is no archive", path_.string());
+  const std::string claim = writer_->finish(*file_);
+  file_->commit();
+  fmt::print(stderr, "checked and packed: {}\n", claim);
 }
 
 }  // namespace bnn

@@ -16,4 +16,23 @@ CertificatePaths certificate_paths(const Arguments& arguments);
 void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answer,
              const SolveOptions& options);
 
+// --archive for a data set. Without that option it does nothing.
+class DataSetArchive {
+ public:
+  DataSetArchive(const Arguments& arguments, const SolveOptions& options);
+
+  void open(const LoadedQuery& any);
+  // From any thread. An answer that cannot be certified is named on standard error, and stays out
+  // of the claim.
+  void add(const LoadedQuery& loaded, Answer& answer);
+  void finish();
+
+ private:
+  std::filesystem::path path_;
+  RefutationOptions options_;
+  std::optional<double> seconds_;
+  std::optional<OutputFile> file_;
+  std::optional<ArchiveWriter> writer_;
+};
+
 }  // namespace bnn

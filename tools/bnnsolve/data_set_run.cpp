@@ -12,6 +12,7 @@
 #include "formats/stream/input.hpp"
 #include "formats/stream/output.hpp"
 #include "lib/base/error.hpp"
+#include "tools/bnnsolve/certificates.hpp"
 #include "tools/bnnsolve/gates.hpp"
 #include "tools/bnnsolve/numbered_witnesses.hpp"
 #include "tools/bnnsolve/solve_options.hpp"
@@ -81,7 +82,10 @@ void check_outputs(const Arguments& arguments, const LoadedQuery& first) {
   arguments.refuse("resume",
                    std::filesystem::exists(rows) && !std::filesystem::is_regular_file(rows),
                    "name a plain file");
-  refuse_overwriting(std::vector{rows, arguments.path("summary"), arguments.path("report")},
+  arguments.refuse("archive", !rows.empty(),
+                   "it needs every answer of one run; drop it or --resume");
+  refuse_overwriting(std::vector{rows, arguments.path("summary"), arguments.path("report"),
+                                 arguments.path("archive")},
                      first.inputs);
   numbered_witness_paths(arguments, first, first.indices.front());
 }
@@ -125,9 +129,11 @@ ExitCode solve_data_set(const Arguments& arguments, const QuerySet& queries,
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));
   };
-  DataSetRun run(queries, std::move(positions),
-                 {options, read_time_limit(arguments), style, write_nearest,
-                  std::bind_front(&RowWriter::add, &writer)});
+  DataSetArchive archive(arguments, options);
+  DataSetRun run(
+      queries, std::move(positions),
+      {options, read_time_limit(arguments), style, write_nearest,
+       std::bind_front(&RowWriter::add, &writer), std::bind_front(&DataSetArchive::add, &archive)});
   check_outputs(arguments, run.sample());
   const Gates gates(arguments, run.sample().query);
   // Opened now, so that a wrong path shows before the work.
@@ -135,6 +141,7 @@ ExitCode solve_data_set(const Arguments& arguments, const QuerySet& queries,
   if (arguments.has("summary")) summary_file.emplace(arguments.path("summary"));
   if (arguments.has("report")) report_file.emplace(arguments.path("report"));
 
+  archive.open(run.sample());
   writer.start(run);
   const Control control = writer.progress.follow();
   run.solve_all();
@@ -142,6 +149,7 @@ ExitCode solve_data_set(const Arguments& arguments, const QuerySet& queries,
 
   const Summary summary(run);
   fmt::print(stderr, "{}", summary.text());
+  archive.finish();
   if (summary_file) {
     summary_file->write(summary.json());
     summary_file->commit();

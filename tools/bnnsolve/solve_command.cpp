@@ -31,10 +31,12 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
   }
   for (const char* option : {"proof", "archive"}) {
     refuse(option, counts, "a proof shows a verdict, not a count; drop this option or --count");
-    refuse(option, is_data_set, "it takes one query; choose an image with --index");
     refuse(option, arguments.has("enumerate"), "it takes one answer; drop it or --enumerate");
     refuse(option, arguments.text(option) == "-", "the answer goes there; name a file");
   }
+  refuse("proof", is_data_set,
+         "it takes one query; choose an image with --index, or use --archive");
+  refuse("trust-compiler", !arguments.has("archive"), "it has no effect without --archive");
   refuse("text-proof", !arguments.has("proof"), "it has no effect without --proof");
   refuse("max-proof-mb", !arguments.has("proof") && !arguments.has("archive"),
          "it has no effect without --proof or --archive");

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "lib/base/error.hpp"
+#include "lib/proof/check/invalid_proof.hpp"
 
 namespace bnn::proof {
 
@@ -13,17 +13,6 @@ using ClauseId = std::int32_t;
 // DIMACS literals.
 using Literals = std::span<const std::int32_t>;
 using ClauseIds = std::span<const ClauseId>;
-
-// A proof that can be read, but is wrong.
-class InvalidProof : public Error {
- public:
-  using Error::Error;
-};
-
-template <typename... Args>
-[[noreturn]] void reject(fmt::format_string<Args...> message, Args&&... args) {
-  throw InvalidProof(fmt::format(message, std::forward<Args>(args)...));
-}
 
 class LratSink {
  public:

@@ -1,0 +1,45 @@
+// The plain translation of comparisons between logits.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "lib/network/output_order.hpp"
+#include "lib/proof/plain/neurons.hpp"
+
+namespace bnn::pb {
+
+class Logits {
+ public:
+  // The constant 0 has no evaluation.
+  struct Name {
+    const Evaluation* evaluation = nullptr;
+    int logit = 0;
+    auto operator<=>(const Name&) const = default;
+  };
+
+  explicit Logits(Formula& formula) : formula_(formula) {}
+
+  // A variable that may hold wherever some reading puts the two in this order.
+  Literal may_lead(Name left, Name right, OutputOrder order);
+
+ private:
+  struct Logit {
+    const Score* score = nullptr;
+    Sum sum;
+    std::optional<int> place;  // in the outline, once it has digits
+  };
+
+  Logit& logit_of(Name name);
+  const std::vector<Literal>& digits_of(Logit& logit);
+  Literal by_tables(Logit& left, Logit& right, OutputOrder order);
+  Literal by_sums(const Logit& left, const Logit& right, OutputOrder order);
+
+  Formula& formula_;
+  std::map<Name, Logit> logits_;
+  std::map<std::tuple<Name, Name, OutputOrder>, Literal> known_;
+};
+
+}  // namespace bnn::pb

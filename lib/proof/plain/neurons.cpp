@@ -1,0 +1,194 @@
+#include "lib/proof/plain/neurons.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace bnn::pb {
+
+Evaluation::Evaluation(Formula& formula, Inputs& inputs, const Model& model, Place place)
+    : formula_(formula), inputs_(inputs), model_(model), place_(place) {
+  const Network& network = model.network;
+  units_.resize(network.unit_count);
+  for (int input = 0; input < network.input_count; ++input) {
+    if (inputs.is_summed(input)) units_[input].sum = input_value(input);
+  }
+  for (int index = 0; index < network.layers.size(); ++index) {
+    const Layer& layer = network.layers[index];
+    const bool pools = layer.kind == Layer::Kind::Maximum || layer.kind == Layer::Kind::Minimum;
+    for (int neuron = 0; neuron < layer.neurons.size(); ++neuron) {
+      units_[layer.first_unit + neuron] =
+          pools ? pool(layer, layer.neurons[neuron]) : activate(index, neuron);
+    }
+  }
+}
+
+// A perturbed image is clipped to the domain.
+Literal Evaluation::input_reaches(int input, InputValue value) {
+  const Interval range = model_.domain.ranges[input];
+  if (place_.image == nullptr) return inputs_.reaches(input, place_.side, value);
+  if (value <= range.low || value > range.high) return Literal::constant(value <= range.low);
+  return inputs_.reaches(input, place_.side, value - (*place_.image)[input]);
+}
+
+Sum Evaluation::input_value(int input) {
+  Sum value = inputs_.value(input, place_.side);
+  if (place_.image == nullptr) return value;
+  value.base += (*place_.image)[input];
+  const Interval range = model_.domain.ranges[input], moved = value.range();
+  if (range.contains(moved.low) && range.contains(moved.high)) return value;
+  Sum clipped{range.nearest(moved.low)};
+  for (InputValue level = clipped.base + 1; level <= range.nearest(moved.high); ++level)
+    clipped.terms.push_back({1, input_reaches(input, level)});
+  return clipped;
+}
+
+Sum Evaluation::sum_of(const Layer& layer, const Neuron& neuron) const {
+  const std::span<const Unit> patch = layer.patch(neuron.patch);
+  const WideRow weights = layer.weights->row(neuron.row);
+  Sum sum;
+  for (int place = 0; place < weights.places(); ++place) {
+    const std::span<const std::int16_t> digits = weights.place(place);
+    for (std::size_t i = 0; i < patch.size(); ++i) {
+      if (digits[i] != 0 && patch[i] != kPadding)
+        sum.add(units_[patch[i]].sum, digits[i] * place_value(place));
+    }
+  }
+  return sum;
+}
+
+Evaluation::Value Evaluation::activate(int layer_index, int neuron_index) {
+  const Layer& layer = model_.network.layers[layer_index];
+  const Neuron& neuron = layer.neurons[neuron_index];
+  const Activation& activation = layer.activations[neuron.activation];
+  const Sum sum = layer.kind == Layer::Kind::Sum ? sum_of(layer, neuron) : Sum{};
+  const auto gate = [&](const Step& step) {
+    if (layer.kind == Layer::Kind::Sum) return formula_.gate(sum, step.may_from, step.must_from);
+    const Literal may = input_reaches(layer.patch(neuron.patch).front(), step.may_from);
+    const Literal must = input_reaches(layer.patch(neuron.patch).front(), step.must_from);
+    return may == must ? formula_.any({may}) : formula_.gate(Sum::of({may, must}), 1, 2);
+  };
+
+  Value value{{activation.base}, true};
+  for (int index = 0; index < activation.steps.size(); ++index) {
+    const Step& step = activation.steps[index];
+    const Literal reached = gate(step);
+    formula_.outline.gates.back().step = {place_.copy, layer_index, neuron_index, index};
+    if (step.is_knife_edge()) round_like_twin(layer_index, neuron_index, index, reached);
+    // A fall is a rise on the step's negation, and those come in the opposite order.
+    value.sum.base += std::min(step.rise, 0);
+    value.sum.terms.push_back({std::abs(step.rise), step.rise < 0 ? ~reached : reached});
+    if (index == 0) continue;
+    const Step& before = activation.steps[index - 1];
+    if ((before.rise < 0) != (step.rise < 0) || before.must_from > step.may_from)
+      value.is_ordered = false;
+  }
+  if (!activation.steps.empty() && activation.steps.front().rise < 0)
+    std::reverse(value.sum.terms.begin(), value.sum.terms.end());
+  return value;
+}
+
+Literal Evaluation::reaches(const Value& value, std::int64_t bound) {
+  if (!value.is_ordered) return formula_.reaches(value.sum, bound);
+  std::int64_t level = value.sum.base;
+  if (bound <= level) return kAlways;
+  for (const Term& term : value.sum.terms) {
+    if ((level += term.coefficient) >= bound) return term.literal;
+  }
+  return kNever;
+}
+
+// A maximum reaches a level when any of its values does, and a minimum when all do.
+Evaluation::Value Evaluation::pool(const Layer& layer, const Neuron& neuron) {
+  std::vector<const Value*> window;
+  std::set<std::int64_t> levels;
+  for (const Unit unit : layer.patch(neuron.patch)) {
+    if (unit == kPadding) continue;
+    const Value& value = *window.emplace_back(&units_[unit]);
+    const Interval range = value.sum.range();
+    std::int64_t level = range.low;
+    levels.insert(level);
+    for (std::size_t i = 0; level < range.high; ++i)
+      levels.insert(level += value.is_ordered ? value.sum.terms[i].coefficient : 1);
+  }
+  Value pooled{{*levels.begin()}, true};
+  for (auto level = std::next(levels.begin()); level != levels.end(); ++level) {
+    Sum count;
+    for (const Value* value : window) count.terms.push_back({1, reaches(*value, *level)});
+    const std::int64_t needed = layer.kind == Layer::Kind::Maximum ? 1 : std::ssize(window);
+    pooled.sum.terms.push_back({*level - *std::prev(level), formula_.reaches(count, needed)});
+  }
+  return pooled;
+}
+
+// It holds if the two units have other values.
+Literal Evaluation::differs(Unit unit, Unit twin_unit) {
+  if (unit == kPadding || twin_unit == kPadding) return Literal::constant(unit != twin_unit);
+  if (unit < model_.network.input_count && !inputs_.is_summed(unit))
+    return Literal::constant(unit != twin_unit || !inputs_.is_shared(unit, place_.side));
+  const auto [entry, is_new] = differs_.try_emplace({unit, twin_unit}, kAlways);
+  const Sum &own = units_[unit].sum, &other = place_.twin->units_[twin_unit].sum;
+  const bool is_alike =
+      std::ranges::equal(own.terms, other.terms, {}, &Term::coefficient, &Term::coefficient);
+  if (!is_new || !is_alike || own.base != other.base) return entry->second;
+  std::vector<Literal> parts;
+  for (std::size_t i = 0; i < own.terms.size(); ++i) {
+    const Literal a = own.terms[i].literal, b = other.terms[i].literal;
+    parts.push_back(formula_.any({formula_.both(a, ~b), formula_.both(~a, b)}));
+  }
+  return entry->second = formula_.any(parts);
+}
+
+// One of these holds unless the two neurons, which are spelled alike, add up the same numbers.
+std::vector<Literal> Evaluation::differences(const Layer& layer, const Layer& twin_layer,
+                                             int neuron) {
+  const Neuron &own = layer.neurons[neuron], &other = twin_layer.neurons[neuron];
+  if (layer.kind != twin_layer.kind || layer.fan_in != twin_layer.fan_in) return {kAlways};
+  std::vector<Literal> parts;
+  for (int column = 0; column < layer.fan_in; ++column) {
+    if (layer.kind == Layer::Kind::Sum) {
+      const std::int64_t weight = layer.weights->row(own.row)[column];
+      if (weight != twin_layer.weights->row(other.row)[column]) return {kAlways};
+      // A weight that was rounded to 0, or has cancelled, still has a say in the rounding.
+      if (weight == 0 && !layer.has_real_weights && !layer.sums_sums) continue;
+    }
+    parts.push_back(differs(layer.patch(own.patch)[column], twin_layer.patch(other.patch)[column]));
+  }
+  return parts;
+}
+
+// One runtime rounds equal arithmetic on equal values alike.
+void Evaluation::round_like_twin(int layer_index, int neuron_index, int step, Literal reached) {
+  knife_edges_.emplace(std::array{layer_index, neuron_index, step}, reached);
+  if (place_.twin == nullptr) return;
+  const auto found = place_.twin->knife_edges_.find({layer_index, neuron_index, step});
+  if (found == place_.twin->knife_edges_.end()) return;
+  const Layer& layer = model_.network.layers[layer_index];
+  const Layer& twin_layer = place_.twin->model_.network.layers[layer_index];
+  const auto spelling = [&](const Layer& of) {
+    return of.activations[of.neurons[neuron_index].activation].spelling;
+  };
+  if (spelling(layer) != spelling(twin_layer)) return;
+  // The step's own gate goes last, so that it comes after all that it depends on.
+  const Outline::Gate gate = formula_.outline.gates.back();
+  formula_.outline.gates.pop_back();
+  const Literal is_unlike = formula_.any(differences(layer, twin_layer, neuron_index));
+  formula_.outline.gates.push_back(gate);
+  formula_.clause({is_unlike, reached, ~found->second});
+  formula_.clause({is_unlike, ~reached, found->second});
+}
+
+std::vector<Literal> Evaluation::logits_may_differ() {
+  const Network &own = model_.network, &other = place_.twin->model_.network;
+  if (own.head.neurons.size() != other.head.neurons.size()) return {kAlways};
+  std::set<Literal> parts;
+  for (int logit = 0; logit < own.head.neurons.size(); ++logit) {
+    const auto spelling = [&](const Network& of) {
+      return of.scores[of.head.neurons[logit].activation].spelling;
+    };
+    if (spelling(own) != spelling(other)) return {kAlways};
+    for (const Literal part : differences(own.head, other.head, logit)) parts.insert(part);
+  }
+  return {parts.begin(), parts.end()};
+}
+
+}  // namespace bnn::pb
