@@ -8,7 +8,7 @@ namespace bnn {
 namespace {
 
 // A solver pays for each clause in every conflict. Unary sums save conflicts, which is worth this
-// many times the clauses of adders: sparse networks need 1 to 4, the paper's dense ones over 5.
+// many times the clauses of adders: the paper's dense networks need about 5.
 constexpr double kMostUnaryGrowth = 4;
 constexpr double kMostSparseClauses = 4'000'000;
 
@@ -46,23 +46,27 @@ std::vector<Var> first_layer_cut(const Circuit& circuit, const std::vector<bool>
   return cut;
 }
 
-bool fits_in_unary(const Circuit& circuit) {
-  double unary = 0, binary = 0, heavy = 0;
+// The hidden layers decide. The class comparisons are wide in any network, but few.
+bool fits_in_unary(const Circuit& circuit, const std::vector<bool>& is_hidden) {
+  double all = 0, hidden_unary = 0, hidden_binary = 0;
   std::vector<std::int64_t> bounds;
   for (const Block& block : circuit.blocks) {
     for_each_row(block, [&](const LinearSum& sum, std::span<const Gate> gates) {
       if (is_heavy(sum)) {
-        heavy += adder_clauses(sum);
+        all += adder_clauses(sum);
         return;
       }
       bounds.clear();
       for (const Gate& gate : gates) bounds.push_back(sum.reduced(gate.bound));
-      unary += totalizer_clauses(sum, bounds);
-      binary += adder_clauses(sum);
+      const double unary = totalizer_clauses(sum, bounds);
+      all += unary;
+      if (!is_hidden[gates.front().out.number]) return;
+      hidden_unary += unary;
+      hidden_binary += adder_clauses(sum);
     });
-    if (unary + heavy > kMostSparseClauses) return false;
+    if (all > kMostSparseClauses) return false;
   }
-  return unary <= kMostUnaryGrowth * binary;
+  return hidden_unary <= kMostUnaryGrowth * hidden_binary;
 }
 
 }  // namespace
@@ -70,7 +74,7 @@ bool fits_in_unary(const Circuit& circuit) {
 CircuitShape::CircuitShape(const Circuit& circuit)
     : is_hidden(hidden_variables(circuit)),
       cut(circuit.legend.free_variables()),
-      is_sparse(fits_in_unary(circuit)) {
+      is_sparse(fits_in_unary(circuit, is_hidden)) {
   std::vector<Var> neurons = first_layer_cut(circuit, is_hidden);
   cuts_at_neurons = !neurons.empty() && neurons.size() < cut.size();
   if (cuts_at_neurons) cut = std::move(neurons);

@@ -113,6 +113,7 @@ TEST(AutoEncoding, DefinitionsEvaluateEveryShapeOfCircuit) {
   const std::vector<int> signs = {-1, 1};
   const std::vector<Family> families = {
       {"convolutional", 20, {{50, 3}, {60, 3}, {8, 40}, {3, 8}}, true, false},
+      {"wide comparisons", 30, {{150, 3, signs}, {2, 150, signs}}, true, false},
       {"few inputs", 5, {{30, 4}, {30, 6}, {20, 12}, {3, 20}}, true, false},
       {"narrow first layer", 40, {{8, 24}, {20, 4}, {30, 14}, {3, 24}}, true, true},
       {"raw inputs", 30, {{6, 30, {-90, -37, 37, 101}}, {12, 5}, {3, 12}}, true, true},
