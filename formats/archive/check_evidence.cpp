@@ -10,6 +10,7 @@
 #include "formats/proof/veripb_reader.hpp"
 #include "formats/proof/veripb_writer.hpp"
 #include "formats/report/wording.hpp"
+#include "lib/query/cover.hpp"
 
 namespace bnn {
 namespace {
@@ -62,14 +63,14 @@ VariableMap EvidenceChecker::read_stored_map() const try {
 
 bool EvidenceChecker::has_same_network() const {
   SameBytes stored(scanner_of(member::kNetwork));
-  write_network_opb(spec_.query, stored);
+  write_network_opb(query_to_refute(spec_.query), stored);
   return stored.finish();
 }
 
 std::string EvidenceChecker::check_steps() const {
   Scanner steps = scanner_of(member::kSteps);
   pb::Checker checker;
-  VeriPbReader reader(checker, pb::translate(spec_.query, checker).variables);
+  VeriPbReader reader(checker, pb::translate(query_to_refute(spec_.query), checker).variables);
   if (!has(member::kFormula))
     return fmt::format("it refutes the plain translation ({})", reader.read_proof(steps));
   Scanner formula = scanner_of(member::kFormula);

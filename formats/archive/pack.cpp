@@ -8,8 +8,8 @@
 #include "formats/spec/standalone.hpp"
 #include "formats/stream/input.hpp"
 #include "lib/base/control.hpp"
-#include "lib/compile/assertion_circuit.hpp"
 #include "lib/compile/compile.hpp"
+#include "lib/query/cover.hpp"
 
 namespace bnn {
 namespace {
@@ -21,11 +21,18 @@ bool has_refutation(const Query& query, const Answer& answer) {
          (!answer.witness && answer.has_reason(Reason::Kind::Grid));
 }
 
-Entry entry_for(const LoadedQuery& loaded, const Answer& answer, bool refutes) {
+// Of real inputs, a CNF holds only a grid.
+bool covers_query(const Query& query, const Answer& answer, const RefutationOptions& options) {
+  return !is_sampled(query) || (answer.verdict == Verdict::Unsat && !options.needs_cnf());
+}
+
+Entry entry_for(const LoadedQuery& loaded, const Answer& answer,
+                const std::optional<RefutationOptions>& refutes) {
   const Query& query = loaded.query;
   Entry entry{.indices = loaded.indices};
   if (!answer.witness) {
-    entry.verdict = refutes && !is_sampled(query) ? Verdict::Unsat : Verdict::Unknown;
+    entry.verdict =
+        refutes && covers_query(query, answer, *refutes) ? Verdict::Unsat : Verdict::Unknown;
   } else if (refutes || (query.minimize && !may_improve(query, answer))) {
     // A witness at cost 0 is optimal without a proof.
     entry.verdict = Verdict::Optimum;
@@ -85,7 +92,7 @@ std::string ArchiveWriter::add(const VariableMap& map, const Answer& answer,
   const Query& query = map.loaded.query;
   if (answer.witness && refute && !may_improve(query, answer))
     fail("with this witness there is nothing left to refute; leave out --proof");
-  Entry entry = entry_for(map.loaded, answer, refute.has_value());
+  Entry entry = entry_for(map.loaded, answer, refute);
   if (is_data_set_) {
     entry.folder = fmt::format("images/{}{}/", entry.indices.front(),
                                query.budget ? fmt::format("-{}", *query.budget) : "");
@@ -124,7 +131,8 @@ std::string ArchiveWriter::add(const LoadedQuery& loaded, Answer& answer,
   const bool refutes = has_refutation(loaded.query, answer);
   std::string remark = add({.loaded = loaded, .formula = {.encoding = options.proving.encoding}},
                            answer, refutes ? std::optional(options) : std::nullopt);
-  if (refutes && answer.verdict != Verdict::Unknown) answer.evidence = Evidence::Proof;
+  if (refutes && answer.verdict != Verdict::Unknown && covers_query(loaded.query, answer, options))
+    answer.evidence = Evidence::Proof;
   return remark;
 }
 

@@ -8,6 +8,7 @@
 #include "lib/proof/derive/cnf_derivation.hpp"
 #include "lib/proof/derive/cut_proof.hpp"
 #include "lib/proof/derive/link_circuit.hpp"
+#include "lib/query/cover.hpp"
 
 namespace bnn {
 namespace {
@@ -37,15 +38,18 @@ class Refutation {
 
   std::string stage() {
     const bool has_gap = entry_.verdict == Verdict::Unknown;
-    const bool needs_cnf = has_gap || options_.trusts_compiler || options_.lrat_copy != nullptr ||
-                           !options_.proof_file.empty();
-    const auto most = options_.sat_decided ? std::optional(kShortTry) : std::nullopt;
+    const bool needs_cnf = has_gap || options_.needs_cnf();
+    // A CNF of real inputs holds only their grid, and so is no way out.
+    const auto most =
+        options_.sat_decided && !is_sampled(spec_.query) ? std::optional(kShortTry) : std::nullopt;
     const auto by_cut = [&](proof::ProofSink& sink) {
-      return proof::write_cut_proof(spec_.query, sink, most);
+      return proof::write_cut_proof(query_to_refute(spec_.query), sink, most);
     };
     if (!needs_cnf && add_steps(by_cut)) return {};
 
     const Circuit circuit = compile(spec_.query, {.simplify = map_.simplify});
+    if (circuit.legend.gap && !has_gap)
+      fail("the circuit of its real inputs is too large for a proof");
     const std::vector<std::int32_t> numbers = add_cnf(circuit);
     add_lrat(circuit, !needs_cnf);
     if (has_gap || options_.trusts_compiler) return {};
@@ -78,7 +82,7 @@ class Refutation {
     // A data set's would be many times the size of all else, and nearly alike.
     if (entry_.folder.empty()) {
       OutputFile network(add(member::kNetwork));
-      write_network_opb(spec_.query, writer.formula_size(), network);
+      write_network_opb(query_to_refute(spec_.query), writer.formula_size(), network);
       network.commit();
     }
     return true;

@@ -15,6 +15,8 @@ struct RefutationOptions {
   ByteSink* lrat_copy = nullptr;     // asks for our own LRAT, and receives it in its style
   bool sat_decided = false;          // so the cut engine gets only a short try
   bool trusts_compiler = false;      // a CNF goes in without its derivation
+
+  bool needs_cnf() const { return trusts_compiler || lrat_copy != nullptr || !proof_file.empty(); }
 };
 
 // A CNF, where one is needed, is written as the map says. Gives a remark, or nothing.

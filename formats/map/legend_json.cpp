@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "formats/map/query_json.hpp"
-#include "lib/compile/assertion_circuit.hpp"
+#include "lib/query/cover.hpp"
 #include "lib/query/region.hpp"
 
 namespace bnn {

@@ -8,7 +8,7 @@
 #include "formats/report/report.hpp"
 #include "formats/report/wording.hpp"
 #include "formats/stream/text.hpp"
-#include "lib/compile/assertion_circuit.hpp"
+#include "lib/query/cover.hpp"
 
 namespace bnn {
 namespace {
@@ -68,7 +68,8 @@ std::string restriction_text(const LoadedQuery& loaded) {
   if (!query.excluded.empty())
     parts.push_back(
         fmt::format("{} points and their surroundings are excluded", query.excluded.size()));
-  if (is_sampled(query)) parts.emplace_back("only a grid of the real inputs is searched");
+  if (is_sampled(query))
+    parts.emplace_back("witnesses are sought only on a grid of the real inputs");
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 

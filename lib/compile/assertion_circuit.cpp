@@ -112,14 +112,6 @@ class OutputGates {
 
 }  // namespace
 
-bool is_sampled(const Query& query) {
-  const InputDomain& domain = query.model->domain;
-  return query.traits().asserted && domain.kind != InputDomain::Kind::Floats &&
-         !query.model->graph.program->integer_inputs &&
-         std::any_of(domain.ranges.begin(), domain.ranges.end(),
-                     [](const Interval& range) { return range.size() > 1; });
-}
-
 void add_asserted_cuts(const Query& query, std::vector<InputUse>& uses) {
   collect_cuts(query.model->domain, query.assertions.formula, uses);
 }

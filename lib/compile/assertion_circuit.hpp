@@ -7,9 +7,6 @@
 
 namespace bnn {
 
-// Whether the query's real inputs are only tried on a grid.
-bool is_sampled(const Query& query);
-
 // Adds a cut at every bound that the assertions put on an input.
 void add_asserted_cuts(const Query& query, std::vector<InputUse>& uses);
 

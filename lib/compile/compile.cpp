@@ -7,6 +7,7 @@
 #include "lib/compile/assertion_circuit.hpp"
 #include "lib/compile/class_circuit.hpp"
 #include "lib/compile/distance_circuit.hpp"
+#include "lib/query/cover.hpp"
 #include "lib/query/region.hpp"
 
 namespace bnn {

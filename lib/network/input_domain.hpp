@@ -18,6 +18,7 @@ struct InputDomain {
   std::vector<Interval> ranges;                // one per input
   std::vector<float> divide, mean, deviation;  // Integers: one per input
   std::vector<std::vector<float>> grid;        // Grid: ascending
+  bool covers = false;  // Grid: a value also stands for the floats up to the next
 
   float to_float(int input, InputValue value) const;
   std::vector<float> to_floats(const Point& point) const;

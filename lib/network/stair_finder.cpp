@@ -20,6 +20,17 @@ constexpr int kMostTreads = 4096;
       bend);
 }
 
+// Between two values of a grid, a monotone function stays between its values there.
+double largest_rise(const Functions& functions, FunctionId function, const Stairs& stairs) {
+  const Functions::Trend trend = functions.trend(function);
+  if (functions.has_step(function) || (trend.rises && trend.falls))
+    fail("that cannot be bounded between two values of a grid");
+  double largest = 0;
+  for (std::size_t i = 1; i < stairs.levels.size(); ++i)
+    largest = std::max(largest, double{stairs.levels[i]} - stairs.levels[i - 1]);
+  return largest;
+}
+
 }  // namespace
 
 StairFinder::StairFinder(Lowering& lowering)
@@ -64,6 +75,7 @@ int StairFinder::find_for_input(const Element& element) {
     const Axis axis{key.reach, 1, [&](InputValue value) { return domain.to_float(input, value); }};
     Stairs stairs = search(element.function, axis, most_treads);
     stairs.spelling = lowering_.functions.spelling(element.function).add(key.scaling);
+    if (domain.covers) stairs.between = largest_rise(lowering_.functions, element.function, stairs);
     return stairs;
   });
 }

@@ -31,6 +31,7 @@ struct Stairs {
   std::vector<float> levels;  // every possible value, ascending
   double noise = 0;           // how far a straight-through step or a batch norm may miss a level
 
+  double between = 0;  // how far from its level the value can be on a grid that covers
   Fingerprint spelling;
 
   bool has_knife_edge() const;

@@ -27,6 +27,12 @@ Signal signal_of(const Stairs& stairs, const LevelScale& scale,
   return signal;
 }
 
+Signal with_floats_between(Signal signal, const Stairs& stairs) {
+  signal.noise += stairs.between;
+  if (stairs.between > 0) signal.grain = 0;
+  return signal;
+}
+
 Signal either(const Signal& a, const Signal& b) {
   return {{std::min(a.reach.low, b.reach.low), std::max(a.reach.high, b.reach.high)},
           std::gcd(std::gcd(a.stride, b.stride), a.reach.low - b.reach.low),
@@ -149,7 +155,8 @@ class UnitMaker {
       if (feed_.quantum < 0) std::reverse(values.begin(), values.end());
       const LevelScale scale{stairs.treads[0].exact - feed_.quantum * stairs.reach.low,
                              feed_.quantum};
-      const Signal& signal = signals.emplace_back(signal_of(stairs, scale, values));
+      const Signal signal = signal_of(stairs, scale, values);
+      signals.push_back(with_floats_between(signal, stairs));
       miss = std::max(miss, signal.noise - stairs.noise);
       magnitude = std::max(magnitude, signal.magnitude);
     }
@@ -181,7 +188,8 @@ class UnitMaker {
       values.clear();
       for (const float level : stairs.levels) values.push_back(scale.integer(level));
       activations_.push_back(to_activation(stairs, values));
-      stair_signals_.push_back(feed_.signals.number(signal_of(stairs, scale, values)));
+      stair_signals_.push_back(
+          feed_.signals.number(with_floats_between(signal_of(stairs, scale, values), stairs)));
     }
   }
 

@@ -13,6 +13,7 @@
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/conclude.hpp"
+#include "lib/query/cover.hpp"
 #include "lib/search/cut/cut_search.hpp"
 #include "lib/search/engines.hpp"
 #include "lib/search/enumerate/sweep.hpp"
@@ -81,7 +82,7 @@ Attempt::Attempt(Query query, const SolveOptions& options)
 
 void Attempt::start() {
   const Readings readings = known_.candidate ? Readings::Every : Readings::Some;
-  Query relaxed = query_;
+  Query relaxed = cover_.value_or(query_);
   relaxed.excluded.resize(compiled_exclusions_);
   const auto compiled = [query = std::move(relaxed), readings,
                          edge_variables = options_.engine != Engine::Enumerate](bool budget_gates) {
@@ -136,11 +137,19 @@ std::optional<Answer> Attempt::take(Finding finding) {
     return std::nullopt;
   }
   Outcome outcome{finding.source, finding.evidence, {}, finding.kind == Finding::Kind::Refuted};
+  if (cover_ && !outcome.refuted) {
+    known_.reasons.push_back(
+        {Reason::Kind::Remark,
+         "bounds leave room for a witness between its values; try more --grid-levels"});
+    return known_;
+  }
   if (finding.kind == Finding::Kind::Found) outcome.model = std::move(finding.assignment);
   known_ = conclude(query_, legend, outcome, known_);
   if (finding.kind == Finding::Kind::GaveUp)
     known_.reasons.push_back({Reason::Kind::Remark, finding.note});
-  if (!is_first || !known_.candidate) return known_;
+  const bool refuted_grid = is_first && outcome.refuted && known_.has_reason(Reason::Kind::Grid);
+  if (refuted_grid) cover_ = cover_of(query_);
+  if (refuted_grid ? !cover_ : !is_first || !known_.candidate) return known_;
   progress_ = 0;
   engine_.reset();
   return std::nullopt;
@@ -154,7 +163,7 @@ std::optional<Reason> Attempt::obstacles() const {
   }
   std::vector<std::string> parts{fmt::format("{} inputs", circuit_->legend.choices.size())};
   for (const auto& [index, neurons] : open) {
-    const Layer& layer = query_.model->network.layers[index];
+    const Layer& layer = (cover_ ? *cover_ : query_).model->network.layers[index];
     if (layer.kind == Layer::Kind::Sum)
       parts.push_back(fmt::format("{} of {} neurons of '{}'", neurons.size(), layer.neurons.size(),
                                   layer.name));

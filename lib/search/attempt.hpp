@@ -33,6 +33,7 @@ class Attempt {
 
   Query query_;
   std::size_t compiled_exclusions_;  // the circuit knows only so many of query_.excluded, the first
+  std::optional<Query> cover_;       // takes its place once a grid of real inputs is refuted
   const SolveOptions& options_;
   std::shared_ptr<const Circuit> circuit_;
   std::unique_ptr<Decider> engine_;

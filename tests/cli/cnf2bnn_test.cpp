@@ -94,6 +94,24 @@ TEST_F(Cnf2bnn, TheRoundTripKeepsSatisfiabilityAndTheCount) {
   }
 }
 
+TEST_F(Cnf2bnn, ModelsTooRareToSampleAreCountedExactly) {
+  std::mt19937 random(3);
+  PlainFormula core{8};
+  while (core.clauses.size() < 10) core.clauses.push_back(draw_clause(random, core.variables, 3));
+  PlainFormula formula{100, core.clauses};
+  for (int variable = core.variables + 1; variable <= formula.variables; ++variable)
+    formula.clauses.push_back({variable % 3 == 0 ? variable : -variable});
+  scratch.write("in.cnf", formula.text());
+  const std::string answer =
+      expect_status(10,
+                    "cnf2bnn in.cnf -o net.onnx && bnnsolve net.onnx --property inversion --target "
+                    "1 --range 0:1 --count --json");
+  EXPECT_NE(answer.find("\"count\":\"" + std::to_string(core.count_models()) + "\""),
+            std::string::npos)
+      << answer;
+  EXPECT_NE(answer.find("\"exact\":true"), std::string::npos);
+}
+
 TEST_F(Cnf2bnn, ALargeFormulaGivesASparseNetworkWithTheSameModels) {
   std::mt19937 random(2);
   PlainFormula formula{3000};

@@ -147,8 +147,14 @@ TEST_F(Cnf2Witness, ARefutedGridProvesNothing) {
   expect_status(0, "cadical q.cnf p.drat | cnf2witness q.json --proof p.drat");
   expect_status(0, "bnnproof pack q.json --proof p.drat -o a.tar");
   EXPECT_THAT(expect_status(0, "bnnproof check a.tar"), HasSubstr("claim     unknown"));
-  expect_status(0, "bnnsolve convolutional.onnx s.vnnlib --archive b.tar");
-  EXPECT_THAT(expect_status(0, "tar xOf b.tar manifest.json"), HasSubstr("\"unknown\""));
+  EXPECT_THAT(
+      expect_status(20, "bnnsolve convolutional.onnx s.vnnlib --archive b.tar --trust-compiler"),
+      HasSubstr("evidence: engine"));
+  EXPECT_THAT(expect_status(0, "bnnproof check b.tar"), HasSubstr("claim     unknown"));
+  // Its cover does.
+  EXPECT_THAT(expect_status(20, "bnnsolve convolutional.onnx s.vnnlib --archive c.tar"),
+              HasSubstr("evidence: proof"));
+  EXPECT_THAT(expect_status(0, "bnnproof check c.tar"), HasSubstr("claim     unsat"));
 }
 
 }  // namespace

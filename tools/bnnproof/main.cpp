@@ -5,6 +5,7 @@
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
 #include "formats/stream/input.hpp"
+#include "lib/query/cover.hpp"
 #include "tools/bnnproof/check_command.hpp"
 #include "tools/common/interrupt.hpp"
 #include "tools/common/program.hpp"
@@ -62,7 +63,7 @@ ExitCode run_translate(const Arguments& arguments) {
   const std::filesystem::path output = arguments.text("formula").value_or("-");
   refuse_overwriting({&output, 1}, loaded.inputs);
   OutputFile file(output);
-  write_network_opb(loaded.query, file);
+  write_network_opb(query_to_refute(loaded.query), file);
   file.commit();
   return ExitCode::Success;
 }
