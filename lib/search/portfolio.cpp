@@ -2,6 +2,7 @@
 // where the first layer is narrow or sparse. Whichever suits the circuit leads, and the other gets
 // a small share. Local search finds most witnesses far sooner than both, and SAT can exploit
 // logical structure: their shares grow when neither of the two is getting anywhere.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <limits>
@@ -19,7 +20,11 @@ constexpr double kAtOnce = 2 * kMillisecond;
 constexpr double kWithinReach = 30 * 24 * 3600e9;    // a month of one core
 constexpr std::int64_t kMostSatWeights = 2'000'000;  // some 25 million clauses
 // Most queries are over before a follower could even set itself up.
-constexpr Effort kShortLead = 6 * kMillisecond, kLongLead = 64 * kMillisecond;
+constexpr Effort kShortLead = 3 * kMillisecond, kLongLead = 64 * kMillisecond;
+
+constexpr Effort kCutLeadForWeight = 200;  // several times what setting it up takes
+// Neither inputs nor neurons can be branched through where there are more.
+constexpr std::int64_t kWidestCut = 256;
 
 bool decides(const Finding& finding) {
   return finding.kind == Finding::Kind::Found || finding.kind == Finding::Kind::Refuted;
@@ -30,9 +35,13 @@ bool suits_cut(const Circuit& circuit) {
   if (weight_count(circuit) > kMostTreeWeights) return false;
   std::int64_t variables = 0, sums = 0, terms = 0;
   for (const Choice& choice : circuit.legend.choices) variables += std::ssize(choice.variables);
+  std::vector<bool> follows_sum(circuit.variable_count + 1);
   for (const Block& block : circuit.blocks) {
-    if (!block.weights || block.inputs.empty() || block.inputs.back().lit.var().number > variables)
-      continue;
+    const bool is_later =
+        std::any_of(block.inputs.begin(), block.inputs.end(),
+                    [&](const BlockInput& input) { return follows_sum[input.lit.var().number]; });
+    for (const Gate& gate : block.gates) follows_sum[gate.out.number] = is_later || block.weights;
+    if (is_later || !block.weights) continue;
     for_each_row(block, [&](const LinearSum& sum, auto /*gates*/) {
       ++sums;
       terms += std::ssize(sum.terms);
@@ -40,7 +49,7 @@ bool suits_cut(const Circuit& circuit) {
   }
   // Under a budget most variables stay as they are, so their number says little.
   const bool is_narrow = sums < variables && !circuit.budget;
-  return is_narrow || 4 * terms <= sums * variables;
+  return std::min(sums, variables) <= kWidestCut && (is_narrow || 4 * terms <= sums * variables);
 }
 
 // An engine that is made at its first turn, and dropped if it gives up.
@@ -81,6 +90,9 @@ class Portfolio : public Decider {
                           std::numeric_limits<Effort>::max());
     };
     const std::int64_t weights = weight_count(*circuit);
+    cut_start_ = std::max(kLongLead, kCutLeadForWeight * weights);
+    // Under a budget the search's witnesses are nearer, which is what minimizing needs.
+    search_start_ = circuit->budget ? 0 : kShortLead;
     if (weights <= kMostTreeWeights)
       cut_.make = [this] { return std::make_unique<CutSearch>(whole()); };
     if (weights <= kMostSatWeights)
@@ -96,9 +108,8 @@ class Portfolio : public Decider {
     const Shares shares = cut_leads_ && cut_.make ? behind_cut() : behind_search();
     const auto slice = static_cast<double>(effort);
     elapsed_ += slice;
-    Finding finding = cut_.advance(shares.cut * slice, threads);
-    if (!decides(finding))
-      finding = search_beside_sat(shares.search * slice, shares.sat * slice, threads);
+    Finding finding = search_beside_sat(shares.search * slice, shares.sat * slice, threads);
+    if (!decides(finding)) finding = cut_.advance(shares.cut * slice, threads);
     if (!decides(finding)) finding = enumeration_.advance(shares.enumeration * slice, threads);
     finding.progress = std::max(cut_.progress, enumeration_.progress);
     return finding;
@@ -110,15 +121,16 @@ class Portfolio : public Decider {
     return whole_;
   }
 
+  // Sibling branches are far from equal, so less progress than this says little.
+  bool gets_on() const { return cut_.progress > 0.01; }
+
   Shares behind_cut() const {
-    // Sibling branches are far from equal, so this says little early on.
-    const bool gets_on = cut_.progress > 0.01;
     return {.cut = 1,
-            .search = elapsed_ < kShortLead ? 0
-                      : gets_on             ? 0.125
-                                            : 0.5,
+            .search = elapsed_ < search_start_ ? 0
+                      : gets_on()              ? 0.125
+                                               : 0.5,
             .sat = elapsed_ < kLongLead ? 0
-                   : gets_on            ? 0.0625
+                   : gets_on()          ? 0.0625
                                         : 0.25,
             .enumeration = sweep_ > 4 * elapsed_ ? 0.0 : 4.0};
   }
@@ -127,10 +139,10 @@ class Portfolio : public Decider {
     const auto within = [&](const Member& member, double part, double share) {
       return !enumeration_.make || member.spent < part * sweep_ ? share : 0;
     };
-    const bool outruns = cut_.progress > enumeration_.progress;
-    return {.cut = elapsed_ < kLongLead ? 0
-                   : outruns            ? 1
-                                        : within(cut_, 1.0 / 16, 0.25),
+    const bool outruns = gets_on() && cut_.progress > enumeration_.progress;
+    return {.cut = elapsed_ < cut_start_ ? 0
+                   : outruns             ? 1
+                                         : within(cut_, 1.0 / 16, 0.125),
             .search = within(search_, 1.0 / 8, 1),
             .sat = elapsed_ < kLongLead ? 0 : within(sat_, 1.0 / 32, enumeration_.make ? 0.25 : 1),
             .enumeration = 1};
@@ -159,6 +171,7 @@ class Portfolio : public Decider {
   std::shared_ptr<const Circuit> whole_;
   double sweep_ = 0;  // the effort to enumerate the region
   double elapsed_ = 0;
+  Effort cut_start_ = 0, search_start_ = 0;  // of each while it follows
   bool cut_leads_ = false;
   Member cut_, search_, sat_, enumeration_;
 };
