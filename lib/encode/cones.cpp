@@ -6,10 +6,11 @@
 namespace bnn {
 namespace {
 
+constexpr std::size_t kWidestTable = 16;
 // Two dense layers, or several sparse ones.
 constexpr std::int64_t kLargestCone = 4096;
 // Terms times words, for the whole circuit: some tenths of a second.
-constexpr std::int64_t kMostTableWork = std::int64_t{1} << 25;
+constexpr std::int64_t kMostTableWork = std::int64_t{1} << 26;
 
 // A term looks for its group among so many of the newest.
 constexpr std::size_t kMostGroupsTried = 128;

@@ -12,8 +12,6 @@
 
 namespace bnn {
 
-inline constexpr std::size_t kWidestTable = 14;
-
 // Terms, and the variables of the cut that they depend on, ascending.
 struct TermGroup {
   std::vector<Term> terms;

@@ -14,17 +14,20 @@ namespace {
 // A budget up to this is counted in unary, so that spending it sets the other inputs.
 constexpr std::int64_t kLargestUnaryBudget = 32;
 
+// With no more inputs, or no wider cut, even dense layers are worth tabulating.
+constexpr std::size_t kFewVariables = 14;
+
 // What the default encoding works out beforehand. Counting and writing share it.
 struct EncodingPlan {
   EncodingPlan(const Circuit& circuit, Encoding encoding, const ClauseSink& sink) {
     if (encoding != Encoding::Auto || sink.takes_cardinality()) return;
     shape.emplace(circuit);
     budget = input_budget(circuit);
-    const bool has_few_inputs = circuit.legend.input_variables().size() <= kWidestTable;
+    const bool has_few_inputs = circuit.legend.input_variables().size() <= kFewVariables;
     // A small region is likely to be refuted, and older solvers can get lost in XORs doing that.
     if (circuit.simplified && has_few_inputs) full_adder = &Gates::full_adder;
     has_tables = circuit.simplified &&
-                 (shape->is_sparse || has_few_inputs || shape->cut.size() <= kWidestTable);
+                 (shape->is_sparse || has_few_inputs || shape->cut.size() <= kFewVariables);
   }
 
   std::optional<CircuitShape> shape;  // none for a fixed encoding, or with cardinality constraints
