@@ -1,5 +1,7 @@
 #include "formats/archive/check_archive.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <map>
