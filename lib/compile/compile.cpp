@@ -142,7 +142,8 @@ void drop_repeated_labels(std::vector<OutputLabel>& labels) {
 Circuit compile_with(const Query& query, const CompileOptions& options, Readings readings,
                      Edges edges) {
   const bool counting = query.count != Count::No;
-  const std::vector<InputUse> uses = input_uses(query, readings == Readings::Some && !counting);
+  const std::vector<InputUse> uses =
+      input_uses(query, readings == Readings::Some && !counting && options.sharpens_steps);
 
   Builder builder({.fold_sums = options.simplify, .merge_sums = is_worth_merging(query)});
   builder.circuit().norm = query.norm;

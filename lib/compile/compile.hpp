@@ -18,6 +18,9 @@ struct CompileOptions {
   // Without them, the budget of a single point is stated as always holding, and the caller must
   // keep to its limit. On raw pixels they can outnumber the network's gates.
   bool budget_gates = true;
+
+  // A real input's threshold may stand for its step, wherever in the knife edge that is taken.
+  bool sharpens_steps = true;
 };
 
 // Without a knife edge in reach, the circuit can be satisfied exactly when the query has a witness.

@@ -1,6 +1,7 @@
 // The sum in binary (Warners 1998; Een and Sorensson 2006). Each column is a queue: three bits
 // leave, their sum joins at the back and their carry joins the next column. That gives a shallow
 // tree whose first adders read neighbouring inputs, so neurons with like weights share them.
+#include <array>
 #include <bit>
 #include <map>
 #include <optional>
@@ -15,8 +16,9 @@ constexpr std::size_t kLeastToCount = 7;
 
 class Columns {
  public:
-  Columns(Gates& gates, const LinearSum& sum, FullAdder full_adder)
-      : gates_(gates), sum_(sum), full_adder_(full_adder) {
+  // The row's sum holds this one `scale` times.
+  Columns(Gates& gates, const LinearSum& sum, FullAdder full_adder, std::int64_t scale = 1)
+      : gates_(gates), sum_(sum), full_adder_(full_adder), scale_(scale) {
     column_.reserve(2 * sum.terms.size());
     carries_.reserve(2 * sum.terms.size());
     for (const Term& term : sum.terms) weight_bits_ |= term.weight;
@@ -29,6 +31,7 @@ class Columns {
   // Adds up the column at this place until at most `most` bits are left, and gives those.
   std::span<const Lit> reduce(int place, std::size_t most) {
     column_.clear();
+    place_ = place;
     if ((weight_bits_ >> place & 1) != 0) {
       for (const Term& term : sum_.terms) {
         if ((term.weight >> place & 1) != 0) column_.push_back(term.lit);
@@ -44,19 +47,33 @@ class Columns {
   }
 
   void carry(Lit lit) { carries_.push_back(lit); }
-  Lit add(Lit a, Lit b, Lit c) { return keep_carry((gates_.*full_adder_)(a, b, c)); }
-  Lit add(Lit a, Lit b) { return keep_carry(gates_.half_adder(a, b)); }
+  // Half of what the bits and a constant bit add up to.
+  void carry(Lit lit, std::span<const Lit> bits, int constant) {
+    carry(lit);
+    explain({bits[0], bits[1], bits.size() == 3 ? bits[2] : kFalse}, {kFalse, lit},
+            {-constant, 1 - constant});
+  }
+  Lit add(Lit a, Lit b, Lit c) { return keep_carry({a, b, c}, (gates_.*full_adder_)(a, b, c)); }
+  Lit add(Lit a, Lit b) { return keep_carry({a, b, kFalse}, gates_.half_adder(a, b)); }
 
  private:
-  Lit keep_carry(AdderBits bits) {
+  Lit keep_carry(std::array<Lit, 3> inputs, AdderBits bits) {
     carry(bits.carry);
+    explain(inputs, bits, {0, 0});
     return bits.sum;
+  }
+
+  void explain(std::array<Lit, 3> in, AdderBits out, Interval lost) const {
+    if (gates_.commentary() == nullptr) return;
+    const std::array<Term, 5> terms{{{out.carry, -2}, {out.sum, -1}, {in[0]}, {in[1]}, {in[2]}}};
+    gates_.commentary()->rewritten(terms, lost, scale_ << place_);
   }
 
   Gates& gates_;
   const LinearSum& sum_;
   FullAdder full_adder_;
-  std::int64_t weight_bits_ = 0;
+  std::int64_t scale_, weight_bits_ = 0;
+  int place_ = 0;
   std::vector<Lit> column_, carries_;
 };
 
@@ -69,8 +86,9 @@ Lit reaches(Gates& gates, const std::vector<Lit>& bits, std::int64_t bound) {
   return so_far;
 }
 
-std::vector<Lit> binary_sum(Gates& gates, const LinearSum& sum, FullAdder full_adder) {
-  Columns columns(gates, sum, full_adder);
+std::vector<Lit> binary_sum(Gates& gates, const LinearSum& sum, FullAdder full_adder,
+                            std::int64_t scale = 1) {
+  Columns columns(gates, sum, full_adder, scale);
   std::vector<Lit> bits(columns.places(), kFalse);
   for (int place = 0; place < bits.size(); ++place) {
     const std::span<const Lit> left = columns.reduce(place, 2);
@@ -95,9 +113,10 @@ Lit reaches_by_carries(Gates& gates, const LinearSum& sum, std::int64_t bound,
     const bool plus_one = (-bound >> place & 1) != 0;
     const std::span<const Lit> left = columns.reduce(place, plus_one ? 2 : 3);
     if (left.size() == 3) {
-      columns.carry(gates.majority(left[0], left[1], left[2]));
+      columns.carry(gates.majority(left[0], left[1], left[2]), left, 0);
     } else if (left.size() == 2) {
-      columns.carry(plus_one ? gates.or_gate(left[0], left[1]) : gates.and_gate(left[0], left[1]));
+      columns.carry(plus_one ? gates.or_gate(left[0], left[1]) : gates.and_gate(left[0], left[1]),
+                    left, plus_one ? 1 : 0);
     } else if (left.size() == 1 && plus_one) {
       columns.carry(left[0]);
     }
@@ -121,7 +140,8 @@ LinearSum count_equal_weights(Gates& gates, const LinearSum& sum, FullAdder full
   LinearSum shorter = sum;
   std::erase_if(shorter.terms, [&](const Term& term) { return by_weight.contains(term.weight); });
   for (const auto& [weight, equals] : by_weight) {
-    const std::vector<Lit> bits = binary_sum(gates, {equals, std::ssize(equals)}, full_adder);
+    const std::vector<Lit> bits =
+        binary_sum(gates, {equals, std::ssize(equals)}, full_adder, weight);
     for (int place = 0; place < bits.size(); ++place) {
       shorter.terms.push_back({bits[place], weight << place});
     }

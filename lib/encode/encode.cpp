@@ -55,6 +55,7 @@ class Encoder {
       if (gates_.size().clauses > most_clauses) return;
       terms_done_ += std::ssize(sum.terms);
       if (tabulator_) tabulator_->replace_operands(sum);
+      if (Commentary* listener = gates_.commentary()) listener->row(sum);
       define_row(sum, gates);
     });
     if (gates_.size().clauses > most_clauses) return gates_.size();

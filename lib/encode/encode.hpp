@@ -20,11 +20,15 @@ struct FormulaSize {
   std::int64_t definitions = 0;  // the leading clauses, which only define variables
 };
 
+class Commentary;
+
 class ClauseSink {
  public:
   virtual ~ClauseSink() = default;
   // No literal is constant, repeated or opposed, and no clause is empty.
   virtual void add(std::span<const Lit> clause) = 0;
+
+  virtual Commentary* commentary() { return nullptr; }
 
   // A format with cardinality constraints takes the gates whose weights are all 1 as they are.
   virtual bool takes_cardinality() const { return false; }

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "lib/encode/commentary.hpp"
 #include "lib/encode/encode.hpp"
 #include "lib/encode/gate_memory.hpp"
 
@@ -40,6 +41,8 @@ class Gates {
     sink_.add(clause);
   }
   FormulaSize& size() { return size_; }
+  // Null unless someone listens.
+  Commentary* commentary() const { return commentary_; }
 
  private:
   // The first of the gate's `outputs` consecutive variables, and whether it is new.
@@ -50,6 +53,7 @@ class Gates {
   void define_majority(Lit out, Lit a, Lit b, Lit c);
 
   ClauseSink& sink_;
+  Commentary* commentary_ = sink_.commentary();
   FormulaSize size_;
   GateMemory memory_;
   std::vector<Lit> long_clause_;

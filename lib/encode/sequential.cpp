@@ -17,6 +17,8 @@ std::vector<Lit> count_sequentially(Gates& gates, const LinearSum& sum, Bounds b
     for (std::int64_t j = std::min(seen, *highest); j >= least_needed; --j) {
       const Lit before = cells[std::max<std::int64_t>(0, j - term.weight)];
       cells[j] = gates.counter_cell(cells[j], term.lit, before);
+      if (Commentary* listener = gates.commentary())
+        listener->counted(cells[j], {sum.terms.data(), &term + 1}, j);
     }
   }
   std::vector<Lit> reached;

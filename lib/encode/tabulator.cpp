@@ -21,6 +21,18 @@ void add_cover(Gates& gates, Lit out, const Cover& cover) {
   }
 }
 
+// The digits are in order, and with the `certain` ones they add up to the terms.
+void explain_group(Commentary& listener, const TermGroup& group, const Unary& digits,
+                   std::int64_t certain) {
+  listener.table(group.support);
+  std::vector<Term> difference = group.terms;
+  for (std::size_t i = 0; i < digits.size(); ++i) {
+    if (i > 0) listener.implies(digits[i], digits[i - 1]);
+    difference.push_back({digits[i], -1});
+  }
+  listener.rewritten(difference, {certain, certain}, 1);
+}
+
 struct Covers {
   Cover holding, failing;
 
@@ -95,12 +107,15 @@ bool Tabulator::define(Var out, const LinearSum& sum, std::int64_t bound, double
   if (bound == 0 || bound > sum.total) {
     value = Lit::constant(bound == 0);
   } else if (const Support* support = cones_.add(out, sum, bound)) {
+    if (Commentary* listener = gates_.commentary()) listener->table(*support);
     value = literal_for(cones_.table(out, *support), *support,
                         static_cast<std::size_t>(most_clauses), Lit(out));
   }
   if (!value || *value == Lit(out)) return value.has_value();
   gates_.define_equal(Lit(out), *value);
-  if (value->var().number < std::ssize(replacements_)) replacements_[out.number] = *value;
+  if (value->var().number >= std::ssize(replacements_)) return true;
+  replacements_[out.number] = *value;
+  if (Commentary* listener = gates_.commentary()) listener->replaced(out, *value);
   return true;
 }
 
@@ -116,6 +131,7 @@ std::vector<Lit> Tabulator::count(const LinearSum& sum, Bounds bounds) {
     std::int64_t total = 0;
     for (const Term& term : group.terms) total += term.weight;
     Unary digits;
+    std::int64_t certain = 0;
     for (std::int64_t value = 1; value <= total; ++value) {
       const Lit digit =
           literal_for(cones_.table(group.terms, value, group.support), group.support, SIZE_MAX)
@@ -124,9 +140,12 @@ std::vector<Lit> Tabulator::count(const LinearSum& sum, Bounds bounds) {
       if (digit != kTrue) {
         digits.push_back(digit);
       } else {
-        for (std::int64_t& bound : lowered) --bound;
+        ++certain;
       }
     }
+    for (std::int64_t& bound : lowered) bound -= certain;
+    if (Commentary* listener = gates_.commentary())
+      explain_group(*listener, group, digits, certain);
     partial_sums.push_back(std::move(digits));
   }
   std::sort(lone_terms.begin(), lone_terms.end());

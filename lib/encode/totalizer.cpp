@@ -57,6 +57,15 @@ std::int64_t total_of(std::span<const Unary> leaves) {
   return total;
 }
 
+void explain_digit(const Gates& gates, std::span<const Unary> leaves, const Window& sum) {
+  if (gates.commentary() == nullptr) return;
+  std::vector<Term> terms;
+  for (const Unary& leaf : leaves) {
+    for (const Lit lit : leaf) terms.push_back({lit});
+  }
+  gates.commentary()->counted(sum.digits.back(), terms, sum.first + std::ssize(sum.digits) - 1);
+}
+
 // The sum, with the digits for the values `low` to `high`.
 Window add_up(Gates& gates, std::span<const Unary> leaves, std::int64_t low, std::int64_t high) {
   if (leaves.empty()) return {};
@@ -76,12 +85,13 @@ Window add_up(Gates& gates, std::span<const Unary> leaves, std::int64_t low, std
     // The weights skip the value before this one.
     if (reaching == before) {
       sum.digits.push_back(sum.digits.back());
-      continue;
+    } else {
+      list_shares(a, b, sum.total - value + 1, true, missing);
+      sum.digits.push_back(gates.new_variable());
+      add_shares(gates, sum.digits.back(), reaching);
+      add_shares(gates, ~sum.digits.back(), missing);
     }
-    list_shares(a, b, sum.total - value + 1, true, missing);
-    sum.digits.push_back(gates.new_variable());
-    add_shares(gates, sum.digits.back(), reaching);
-    add_shares(gates, ~sum.digits.back(), missing);
+    explain_digit(gates, leaves, sum);
   }
   return sum;
 }

@@ -93,6 +93,35 @@ TEST_F(BnnProof, HoldsOnlyWhatTheClaimNeeds) {
             common + "spec.toml witness.npy\n");
 }
 
+TEST_F(BnnProof, AnIndependentScriptWritesTheSameTranslation) {
+  if (!can_run("oracle-python")) return;
+  const auto compare = [&](const std::string& query, int label) {
+    expect_status(0,
+                  fmt::format("bnnsolve {} --epsilon 3 --label {} --archive a.tar; tar xf a.tar && "
+                              "oracle-python \"$SOURCE\"/examples/network_opb.py model/model.onnx "
+                              "image.npy {} 3 | cmp - network.opb",
+                              query, label, label));
+  };
+  compare("$Q", std::stoi(expect_status(
+                    0,
+                    "bnnsolve $Q --epsilon 3 --archive a.tar >log; tar xOf a.tar spec.toml | "
+                    "sed -n 's/^label = //p'")));
+  if (!std::filesystem::exists(corpus_folder())) GTEST_SKIP() << "needs the corpus";
+  compare(
+      "\"$CORPUS\"/aaai18/mnist_back_image.onnx --knife-edge none --image "
+      "\"$CORPUS\"/aaai18/images/mnist_back_image_73_label5.png",
+      5);
+}
+
+TEST_F(BnnProof, PacksAShuffledInstance) {
+  expect_status(0,
+                "bnnbench generate $Q --epsilon 6 --encoding auto --shuffle 5 -o f >log 2>&1\n"
+                "xz -fdc f/*.cnf.xz >q.cnf; cadical q.cnf p >log\n"
+                "bnnproof pack f/*.json --proof p -o a.tar && "
+                "tar xOf a.tar formula.cnf | cmp - q.cnf");
+  EXPECT_THAT(expect_status(0, "bnnproof check a.tar"), HasSubstr("derives the CNF"));
+}
+
 TEST_F(BnnProof, ArchivesADataSet) {
   const std::string set = "bnnsolve dense.onnx --image images.npy --epsilon 2,7 ";
   const std::string rows = expect_status(0, set + "--json --archive a.tar --threads 2");

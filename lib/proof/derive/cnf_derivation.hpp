@@ -11,10 +11,12 @@
 
 namespace bnn::proof {
 
-inline bool can_derive(Encoding /*encoding*/) { return false; }
+inline bool can_derive(Encoding encoding) {
+  return encoding != Encoding::Sequential && encoding != Encoding::Sorter;
+}
 
-// `numbers` has each variable's number in the file, where that is shuffled.
-inline void write_cnf_derivation(const Query&, const Circuit&, Encoding,
-                                 std::span<const std::int32_t>, ProofSink&) {}
+// `numbers` has each variable's number in the file, where that is shuffled. Throws NotDerived.
+void write_cnf_derivation(const Query& query, const Circuit& circuit, Encoding encoding,
+                          std::span<const std::int32_t> numbers, ProofSink& sink);
 
 }  // namespace bnn::proof

@@ -5,10 +5,47 @@
 
 #include "lib/base/control.hpp"
 #include "lib/compile/compile.hpp"
+#include "lib/proof/derive/input_tree.hpp"
 #include "lib/proof/derive/link_circuit.hpp"
+#include "lib/region/space.hpp"
 #include "lib/search/cut/cut_search.hpp"
+#include "lib/search/enumerate/sweep.hpp"
 
 namespace bnn::proof {
+
+namespace {
+
+using FindingKind = search::Finding::Kind;
+
+// A proof by inputs costs some hundred times their enumeration, so past this it is out of reach.
+constexpr double kLongestSweep = 30'000.0 * search::kMillisecond;
+constexpr double kCutPatience = 10;  // in enumerations
+
+FindingKind run_cut(const std::shared_ptr<const Circuit>& circuit, search::RefutationLog& log,
+                    std::optional<search::Effort> most) {
+  constexpr search::Effort kSlice = 10 * search::kMillisecond;
+  search::CutSearch engine(circuit, {}, &log);
+  for (search::Effort spent = 0; !most || spent <= *most; spent += kSlice) {
+    const search::Finding finding = engine.advance(kSlice, 1);
+    if (finding.kind != FindingKind::Open) return finding.kind;
+    report_progress(finding.progress);
+  }
+  return FindingKind::Open;
+}
+
+// The size of the cut engine's tree shows only by trying.
+bool suits_input_tree(const std::shared_ptr<const Circuit>& circuit) {
+  struct : search::RefutationLog {
+    void combine(std::span<const Term> /*multiples*/) override {}
+    void refute(std::span<const Lit> /*decisions*/) override {}
+  } nowhere;
+  const double sweep = search::sweep_effort(*make_space(circuit));
+  return sweep <= kLongestSweep &&
+         run_cut(circuit, nowhere, static_cast<search::Effort>(kCutPatience * sweep)) !=
+             FindingKind::Refuted;
+}
+
+}  // namespace
 
 TreeSteps::TreeSteps(Prover& prover, const DefinedCircuit& circuit)
     : prover_(prover), circuit_(circuit) {
@@ -42,8 +79,8 @@ bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::
     prover.conclude();
     return true;
   }
-  const auto compiled =
-      std::make_shared<const Circuit>(compile(query, {.readings = Readings::Some}));
+  const auto compiled = std::make_shared<const Circuit>(
+      compile(query, {.readings = Readings::Some, .sharpens_steps = has_ordered_steps(query)}));
   DefinedCircuit circuit(prover, *compiled);
   link_circuit(prover, query, circuit);
   if (prover.is_refuted()) {
@@ -51,17 +88,12 @@ bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::
     return true;
   }
   TreeSteps steps(prover, circuit);
-  search::CutSearch engine(compiled, {}, &steps);
-  constexpr search::Effort kSlice = 20 * search::kMillisecond;
-  for (search::Effort spent = 0; !most || spent < *most; spent += kSlice) {
-    const search::Finding finding = engine.advance(kSlice, 1);
-    if (finding.kind == search::Finding::Kind::Refuted) return true;
-    if (finding.kind == search::Finding::Kind::GaveUp) return false;
-    if (finding.kind != search::Finding::Kind::Open)
-      fail("some reading of the query has a witness, so it has no proof");
-    report_progress(finding.progress);
-  }
-  return false;
+  const bool by_inputs = suits_input_tree(compiled);
+  if (by_inputs && refute_by_inputs(*compiled, steps)) return true;
+  const FindingKind kind = by_inputs ? FindingKind::Found : run_cut(compiled, steps, most);
+  if (kind == FindingKind::Found)
+    fail("some reading of the query has a witness, so it has no proof");
+  return kind == FindingKind::Refuted;
 }
 
 }  // namespace bnn::proof

@@ -1,5 +1,5 @@
 // A whole proof that a query has no witness: the derivation of its circuit, and a `rup` step for
-// each leaf of the cut engine's tree.
+// each leaf of the cut engine's tree, or of a tree on the inputs where that is smaller.
 #pragma once
 
 #include <optional>

@@ -261,6 +261,17 @@ class Linker {
 
 }  // namespace
 
+bool has_ordered_steps(const Query& query) {
+  const auto overlap = [](const Step& a, const Step& b) { return a.must_from > b.may_from; };
+  for (const Layer& layer : query.model->network.layers) {
+    if (layer.kind != Layer::Kind::Threshold) continue;
+    for (const Activation& each : layer.activations) {
+      if (std::ranges::adjacent_find(each.steps, overlap) != each.steps.end()) return false;
+    }
+  }
+  return true;
+}
+
 void link_circuit(Prover& prover, const Query& query, DefinedCircuit& circuit) {
   Linker(prover, query, circuit).link();
 }

@@ -11,6 +11,7 @@
 #include "lib/compile/compile.hpp"
 #include "lib/proof/derive/cnf_derivation.hpp"
 #include "lib/proof/derive/cut_proof.hpp"
+#include "lib/proof/derive/input_tree.hpp"
 #include "lib/proof/derive/link_circuit.hpp"
 #include "lib/search/cut/cut_search.hpp"
 #include "tests/formats/proof/pb_texts.hpp"
@@ -29,6 +30,14 @@ Query query_for_proof(int seed) {
   const auto property = static_cast<Property>(seed % 6);
   if (property == Property::Assertions) return random_asserted_query(seed / 6);
   return random_query(seed / 6, property, seed / 6 % 2 == 1);
+}
+
+// Nothing where docs/proofs.md says that it may not be derived.
+std::optional<Circuit> derivable_circuit(const Query& query, bool simplify = true) {
+  Circuit circuit =
+      compile(query, {.simplify = simplify, .sharpens_steps = proof::has_ordered_steps(query)});
+  const bool may_share = query.images.size() > 1 || (query.traits().asserted && query.other);
+  return may_share && !circuit.legend.edges.empty() ? std::nullopt : std::optional(circuit);
 }
 
 bool has_model(const Circuit& circuit) {
@@ -98,10 +107,32 @@ TEST(NetworkProofs, EveryRefutedQueryHasOne) {
   EXPECT_GT(refuted, seed_count());
 }
 
-TEST(NetworkProofs, DeriveEveryClauseOfTheCnf) {
-  for (int seed = 0; seed < 6 * seed_count(50); ++seed) {
+TEST(NetworkProofs, CanBranchOnTheInputsAlone) {
+  for (int seed = 0; seed < 6 * seed_count(30); ++seed) {
     const Query query = query_for_proof(seed);
-    const Circuit circuit = compile(query, {.simplify = seed % 7 != 0});
+    const std::optional<Circuit> derivable = derivable_circuit(query);
+    if (!derivable) continue;
+    const Circuit& compiled = *derivable;
+    bool is_refuted = false;
+    const std::string steps = steps_of([&](auto& sink) {
+      proof::Prover prover(query, sink);
+      proof::DefinedCircuit circuit(prover, compiled);
+      proof::link_circuit(prover, query, circuit);
+      proof::TreeSteps tree(prover, circuit);
+      is_refuted = proof::refute_by_inputs(compiled, tree);
+    });
+    EXPECT_EQ(is_refuted, !has_model(compiled)) << seed;
+    EXPECT_EQ(refusal([&] { check_texts(opb_of(query), steps); }) == "accepted", is_refuted)
+        << seed;
+  }
+}
+
+TEST(NetworkProofs, DeriveEveryClauseOfTheCnf) {
+  for (int seed = 0; seed < 6 * seed_count(25); ++seed) {
+    const Query query = query_for_proof(seed);
+    const std::optional<Circuit> derivable = derivable_circuit(query, seed % 7 != 0);
+    if (!derivable) continue;
+    const Circuit& circuit = *derivable;
     for (const Encoding encoding : kAllEncodings) {
       if (!proof::can_derive(encoding)) continue;
       const auto check = [&] {
@@ -111,6 +142,149 @@ TEST(NetworkProofs, DeriveEveryClauseOfTheCnf) {
       EXPECT_EQ(refusal(check), "accepted") << seed << " " << name_of(encoding);
     }
   }
+}
+
+// A query with a witness, and its circuit with a fault that loses every witness.
+struct Planted {
+  Query query;
+  Circuit sound, faulty;
+};
+
+// Moves a bound by one, or drops an input, of each gate in turn.
+std::optional<Circuit> with_fault(const Circuit& sound, bool drops_input) {
+  for (std::size_t block = 0; block < sound.blocks.size(); ++block) {
+    const Block& source = sound.blocks[block];
+    for (std::size_t i = 0; i < (drops_input ? source.inputs.size() : 2 * source.gates.size());
+         ++i) {
+      Circuit faulty = sound;
+      Block& changed = faulty.blocks[block];
+      if (drops_input) changed.inputs[i].scale = 0;
+      if (!drops_input) changed.gates[i / 2].bound += i % 2 == 0 ? 1 : -1;
+      if (!has_model(faulty)) return faulty;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Planted> planted_faults() {
+  std::vector<Planted> all;
+  for (int seed = 0; all.size() < 12; ++seed) {
+    const Query query = random_query(seed, Property::Robustness);
+    const Circuit sound = compile(query);
+    if (brute_force(query).witnesses == 0) continue;
+    if (const auto faulty = with_fault(sound, all.size() % 2 == 0))
+      all.push_back({query, sound, *faulty});
+  }
+  return all;
+}
+
+// Takes every step on trust, as a prover with a fault of its own would.
+std::string forged(const Planted& planted, const Circuit& defined) {
+  return steps_of([&](auto& sink) {
+    proof::Prover prover(planted.query, sink);
+    proof::DefinedCircuit circuit(prover, defined);
+    refusal([&] { proof::link_circuit(prover, planted.query, circuit); });
+    proof::TreeSteps steps(prover, circuit);
+    for (const Lit lit : defined.requirements()) prover.rup({circuit.in_proof(lit)});
+    search::CutSearch engine(std::make_shared<const Circuit>(planted.faulty), {}, &steps);
+    EXPECT_EQ(engine.advance(1000 * search::kMillisecond, 1).kind, search::Finding::Kind::Refuted);
+  });
+}
+
+TEST(PlantedFaults, InTheCompilerOrTheCutEngine) {
+  for (const Planted& planted : planted_faults()) {
+    EXPECT_THAT(refusal([&] { derivation_of(planted.query, planted.faulty, Encoding::Auto); }),
+                testing::HasSubstr("could not be derived"));
+    for (const Circuit* defined : {&planted.faulty, &planted.sound}) {
+      EXPECT_THAT(refusal([&] { check_texts(opb_of(planted.query), forged(planted, *defined)); }),
+                  testing::HasSubstr("does not hold"));
+    }
+  }
+}
+
+TEST(PlantedFaults, InTheEncoder) {
+  for (const Planted& planted : planted_faults()) {
+    for (const Encoding encoding : {Encoding::Auto, Encoding::Adder}) {
+      const std::string steps = derivation_of(planted.query, planted.sound, encoding);
+      const std::string cnf = cnf_of(planted.faulty, encoding);
+      EXPECT_THAT(refusal([&] { check_texts(opb_of(planted.query), steps, cnf); }),
+                  testing::HasSubstr("does not derive this clause"));
+    }
+  }
+}
+
+// Enumeration writes its own LRAT, and with no room for that, the embedded solver does. These two
+// and CEG also just give their word, which the cut engine must then prove.
+TEST(PlantedFaults, InTheOtherEngines) {
+  for (const Planted& planted : planted_faults()) {
+    for (const std::int64_t megabytes : {100, 0}) {
+      StringSink lrat;
+      const std::string cnf = cnf_of(planted.sound);
+      EXPECT_NE(refusal([&] {
+                  write_proof(planted.faulty, {.most_megabytes = megabytes}, lrat);
+                  Scanner formula = Scanner::of_bytes("cnf", cnf);
+                  Scanner proof = Scanner::of_bytes("lrat", lrat.text);
+                  check_proof(formula, proof);
+                }),
+                "accepted");
+    }
+    EXPECT_THAT(refusal([&] { refutation_of(planted.query); }),
+                testing::HasSubstr("has a witness"));
+  }
+}
+
+// Drops a line, or negates a literal, or raises a number.
+std::string with_mutation(std::string steps, std::mt19937& random) {
+  const std::size_t first = steps.find('\n', steps.find("\nf ") + 1) + 1;
+  const std::size_t at = steps.rfind(' ', first + random() % (steps.size() - first)) + 1;
+  if (at < first) return steps;
+  if (random() % 3 == 0 || std::string_view("~xyz12345678").find(steps[at]) == std::string::npos) {
+    const std::size_t start = steps.rfind('\n', at - 1);
+    return steps.erase(start, steps.find('\n', at) - start);
+  }
+  if (steps[at] == '~') return steps.erase(at, 1);
+  return steps[at] >= 'x' ? steps.insert(at, "~")
+                          : steps.replace(at, 1, 1, static_cast<char>(steps[at] + 1));
+}
+
+TEST(NetworkProofs, VeriPbAgrees) {
+  if (!can_run("veripb")) return;
+  const Scratch scratch;
+  const auto accepts = [&](const std::string& steps, const char* option) {
+    scratch.write("proof.pbp", steps);
+    return scratch.run(fmt::format("veripb {} network.opb proof.pbp", option)).status == 0;
+  };
+  constexpr int kSample = 15;
+  std::mt19937 random(1);
+  std::string all;
+  int rejected = 0;
+  for (int seed = 0, tried = 0; tried < kSample; ++seed) {
+    const Query query = query_for_proof(seed);
+    if (has_model(compile(query))) continue;
+    const std::string opb = opb_of(query), steps = refutation_of(query);
+    // The last one must divide, if none has so far.
+    const bool lacks_division = (all + steps).find(" d ") == std::string::npos;
+    if (steps.find("\npol ") == std::string::npos || (tried + 1 == kSample && lacks_division))
+      continue;
+    ++tried;
+    scratch.write("network.opb", opb);
+    EXPECT_TRUE(accepts(steps, "--requireUnsat")) << seed;
+    const Encoding encoding =
+        std::array{Encoding::Auto, Encoding::Adder, Encoding::Totalizer}[tried % 3];
+    EXPECT_TRUE(accepts(derivation_of(query, compile(query), encoding), "--no-requireUnsat"))
+        << seed;
+    all += steps;
+    for (int mutation = 0; mutation < 3; ++mutation) {
+      const std::string wrong = with_mutation(steps, random);
+      if (refusal([&] { check_texts(opb, wrong); }) == "accepted") continue;
+      ++rejected;
+      EXPECT_FALSE(accepts(wrong, "--requireUnsat"))
+          << seed << refusal([&] { check_texts(opb, wrong); });
+    }
+  }
+  for (const char* rule : {"\nrup ", "\nred ", "\npol ", "\ndel id ", "\nc ", " * ", " + ", " d "})
+    EXPECT_NE(all.find(rule), std::string::npos) << rule;
+  EXPECT_GT(rejected, 10);
 }
 
 }  // namespace
