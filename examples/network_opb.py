@@ -90,7 +90,8 @@ def network(graph: Any, image: Any, epsilon: int) -> list[tuple[Sum, Any]]:
                 [neuron(values, lambda place: pixel_reaches(int(pixel), place))
                  for pixel, values in zip(image, operands[0].T)]
         rows = operands[1] if options.get("transB") else operands[1].T
-        assert (rows == np.round(rows)).all() and options.get("alpha", 1) == options.get("beta", 1) == 1
+        assert (rows == np.round(rows)).all(), "a weight is not whole"
+        assert options.get("alpha", 1) == options.get("beta", 1) == 1
         sums = [weighted(units, row) for row in rows]
         longest = max(len(reachable(total)) for total in sums)
         places = np.float32([np.resize(reachable(total), longest) for total in sums]).T
@@ -114,8 +115,8 @@ def main(model: str, image: str, label: int, epsilon: int) -> None:
             require(weighted([excess], [-1]), -sums.start)
         losses.append(new_variable())
         # The lower class wins a tie.
-        needs = np.searchsorted(logits[rival][1], logits[label][1],
-                                "left" if rival < label else "right")
+        needs: Any = np.searchsorted(logits[rival][1], logits[label][1],
+                                     "left" if rival < label else "right")
         for entry in np.flatnonzero(np.diff(needs, prepend=0)):
             clause = [-losses[-1], *(-digit for digit in digits[label][:entry][-1:]),
                       *digits[rival][needs[entry] - 1:needs[entry]]]

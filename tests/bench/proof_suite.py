@@ -55,7 +55,8 @@ def main() -> None:
             and int(row.get("free_bits", 0)) <= options.most_bits]
     print("model,image,epsilon,megabytes,solve_s,archive_s,check_s")
     with tempfile.TemporaryDirectory() as work:
-        holds = [measure(row, options, Path(work, "claim.tar.zst")) for row in rows[::options.every]]
+        archive = Path(work, "claim.tar.zst")
+        holds = [measure(row, options, archive) for row in rows[::options.every]]
     sys.exit(0 if all(holds) else 1)
 
 
