@@ -9,18 +9,23 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(CADICAL_LIBRARY cadical REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
-# Static, because each shared library adds to the start of every run.
-foreach(name picosat png jpeg stb archive nettle z lzma bz2 zstd)
-  string(TOUPPER ${name}_ARCHIVE variable)
-  find_library(${variable} lib${name}.a REQUIRED)
+# Programs link these statically, because each shared library adds to the start of every run. Their
+# archives are not position-independent, so the Python module takes the shared ones.
+set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+foreach(name picosat png jpeg stb archive nettle z lzma bz2 zstd Clp CoinUtils)
+  string(TOUPPER ${name} variable)
+  find_library(${variable}_STATIC lib${name}.a REQUIRED)
+  find_library(${variable}_SHARED ${name} REQUIRED)
+  set(${variable}_ARCHIVE "$<IF:${is_program},${${variable}_STATIC},${${variable}_SHARED}>")
 endforeach()
 
-find_library(CLP_ARCHIVE libClp.a REQUIRED)
-find_library(COIN_UTILS_ARCHIVE libCoinUtils.a REQUIRED)
 find_library(LAPACK_ARCHIVE lapack/liblapack.a REQUIRED)
 find_library(BLAS_ARCHIVE blas/libblas.a REQUIRED)
-set(BNN_CLP ${CLP_ARCHIVE} ${COIN_UTILS_ARCHIVE} ${LAPACK_ARCHIVE} ${BLAS_ARCHIVE}
-    -l:libgfortran.a -l:libquadmath.a ${Z_ARCHIVE} ${BZ2_ARCHIVE})
+set(BNN_CLP ${CLP_ARCHIVE} ${COINUTILS_ARCHIVE})
+foreach(library ${LAPACK_ARCHIVE} ${BLAS_ARCHIVE} -l:libgfortran.a -l:libquadmath.a)
+  list(APPEND BNN_CLP "$<${is_program}:${library}>")
+endforeach()
+list(APPEND BNN_CLP ${Z_ARCHIVE} ${BZ2_ARCHIVE})
 
 # As needed, so that Highway's shared library is left out; lib/base/simd_targets.cpp says why.
 set(BNN_CORE_DEPENDENCIES -Wl,--as-needed ${BNN_CLP}

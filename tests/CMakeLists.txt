@@ -43,6 +43,12 @@ foreach(seeds 0:100 100:200 200:300)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+if(TARGET bnn_python)
+  add_test(NAME python COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/python/module_test.py)
+  set_tests_properties(python PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BNN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endif()
+
 set(BNN_ORACLES ${PROJECT_BINARY_DIR}/oracles CACHE PATH "The folder that install_oracles.sh filled")
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES

@@ -18,6 +18,10 @@ namespace {
 // The inverse of plain_value.
 InputValue stored_value(const InputDomain& domain, int input, double number) {
   if (!(std::abs(number) <= std::numeric_limits<float>::max())) fail("it holds {}", number);
+  if (domain.kind == InputDomain::Kind::Steps) {
+    if (const std::optional<InputValue> value = domain.steps[input].value_of(number)) return *value;
+    fail("input {} cannot be {}", input, number);
+  }
   InputValue value = float_ordinal(static_cast<float>(number));
   if (domain.kind == InputDomain::Kind::Integers) {
     value = std::llround(std::clamp<double>(number, kStoredValues.low, kStoredValues.high));
@@ -94,6 +98,16 @@ Replay EvidenceChecker::replay_witness() const {
     Point& point = witness.points[side];
     for (const double number : array.elements(side * input_count, input_count))
       point.push_back(stored_value(query.model->domain, point.size(), number));
+  }
+  if (has(member::kFlips)) {
+    Array flips = read_npy(DataFile(members_.path_of(entry_.folder + member::kFlips)));
+    const std::int64_t flip_count = element_count(flips.shape, member::kFlips);
+    if (flip_count > query.limits.weight_flips) fail("it flips {} weights", flip_count);
+    for (const double weight : flips.elements(0, flip_count)) {
+      if (!(weight >= 0 && weight < 0x1p31)) fail("it flips the weight {}", weight);
+      witness.flips.push_back(static_cast<std::int32_t>(weight));
+    }
+    std::ranges::sort(witness.flips);
   }
   Replay result = replay(witnessed_query(query, entry_), witness);
   if (!result.holds() && result.doubt.empty()) fail("it does not replay: {}", result.fault);

@@ -32,6 +32,7 @@ inline constexpr const char* kMap = "map.json";
 inline constexpr const char* kFormula = "formula.cnf";
 inline constexpr const char* kProof = "proof.lrat";
 inline constexpr const char* kWitness = "witness.npy";
+inline constexpr const char* kFlips = "flips.npy";  // the witness's flipped weights, if it has any
 }  // namespace member
 
 // One query of an archive.

@@ -3,6 +3,7 @@
 #include "formats/archive/check_claim.hpp"
 #include "formats/archive/check_evidence.hpp"
 #include "formats/archive/readme.hpp"
+#include "formats/image/write_image.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
 #include "formats/spec/standalone.hpp"
@@ -80,6 +81,10 @@ ArchiveWriter::Stored ArchiveWriter::stage_query(const LoadedQuery& loaded, cons
   if (stored.spec.model.file.sha256 != loaded.model.file.sha256)
     fail("{}: the model changed while it was being packed", loaded.model.file.path.string());
   if (answer.witness) {
+    if (const Point flips(answer.witness->flips.begin(), answer.witness->flips.end());
+        !flips.empty())
+      write_file(members_.add(entry.folder + member::kFlips),
+                 npy_bytes({std::ssize(flips)}, flips));
     write_file(members_.add(entry.folder + member::kWitness),
                witness_npy(loaded.query, *answer.witness));
     invariant(EvidenceChecker(members_, entry, stored.spec).replay_witness().holds());

@@ -7,6 +7,7 @@
 #include "formats/data_set/summary.hpp"
 #include "formats/report/html.hpp"
 #include "formats/report/witness_files.hpp"
+#include "formats/report/witness_table.hpp"
 #include "formats/report/wording.hpp"
 #include "lib/query/names.hpp"
 
@@ -112,6 +113,7 @@ std::string class_section(const Summary& summary) {
   for (auto& row : table) {
     if (query.labels.empty()) row.erase(row.begin() + 2);
   }
+  if (query.is_about_outputs()) return "";
   return html_section("Certified, by class",
                       query.labels.empty()
                           ? "Shares of the images that the network gives each class."
@@ -166,6 +168,7 @@ std::string witness_caption(const Solved& solved) {
   const std::vector<ClassIndex>& classes = solved.answer.replay.classes;
   std::string caption = scope.image;
   if (scope.epsilon) caption += fmt::format(", ε = {:g}", *scope.epsilon);
+  if (query.is_about_outputs()) return caption + ": output " + outputs_text(solved.answer.replay);
   if (classes.front() == classes.back()) return caption;
   return fmt::format("{}: class {} → {}", caption, class_text(query, classes.front()),
                      class_text(query, classes.back()));

@@ -129,7 +129,9 @@ std::string Summary::text() const {
   if (!query.labels.empty())
     add_share("clean accuracy", all.correct,
               has_given_labels ? "" : "against the network's own classes; see --labels");
-  const std::string restricted = scope.restriction.empty() ? "" : "where " + scope.restriction;
+  const std::string restricted = scope.restriction.empty()     ? ""
+                                 : query.feature_names.empty() ? "where " + scope.restriction
+                                                               : "where only those features change";
   if (radii.size() > 1) {
     text += aligned_text(by_radius());
   } else {

@@ -29,7 +29,9 @@ struct RadiusTotals {
 };
 
 // False where it looks for the nearest witness at any distance.
-inline bool certifies(const Query& query) { return query.budget || !query.minimize; }
+inline bool certifies(const Query& query) {
+  return query.budget || !query.limits.radii.empty() || !query.minimize;
+}
 
 struct Summary {
   explicit Summary(const DataSetRun& run);

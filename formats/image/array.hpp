@@ -51,6 +51,8 @@ struct Array {
   bool picture = false;              // the shape is (height, width, channels)
   bool fractional = false;           // stored as floats, or written with a decimal point
   std::vector<std::int64_t> labels;  // of its entries, where the file has them too
+  std::vector<std::string> columns;  // a table's header over its values, in lower case
+  std::vector<int> lines;            // where a table's rows are
   std::string member;                // its name in an .npz file
   // What a 16-bit picture holds for a range within 0..255, if that differs.
   std::unique_ptr<Array> in_eight_bits;
@@ -66,6 +68,8 @@ struct Wanted {
   Role role = Role::Inputs;
   Shape shape;  // the model's input shape; for labels, their number
   int class_count = 2;
+  std::vector<std::string>
+      names;                // of the inputs; a table with a header may have them in any order
   bool with_labels = true;  // without, those beside the inputs need not be classes
 };
 

@@ -83,6 +83,17 @@ void DataSet::check_colours(std::span<const double> values) const {
   }
 }
 
+std::vector<std::string> DataSet::columns() const {
+  return array_.columns.size() == model_.size() ? array_.columns : std::vector<std::string>();
+}
+
+std::string DataSet::place(std::int64_t index) const {
+  if (size_ == 1) return name();
+  const std::string line =
+      array_.lines.size() == size_ ? fmt::format(" (line {})", array_.lines[index]) : "";
+  return fmt::format("{}, entry {}{}", name(), index, line);
+}
+
 std::vector<double> DataSet::entry(std::int64_t index) {
   const std::vector<double> stored = array_.elements(index * stored_.size(), stored_.size());
   const bool same_channels = stored_.channels == model_.channels;
@@ -105,10 +116,16 @@ std::vector<Point> DataSet::points(std::span<const std::int64_t> indices,
   if (array_.in_eight_bits && domain.ranges.front().high <= 0xFF) {
     array_ = std::move(*std::exchange(array_.in_eight_bits, nullptr));
   }
+  const auto all_numbers = [&] {
+    std::vector<double> numbers;
+    for (const std::int64_t index : indices)
+      std::ranges::copy(entry(index), std::back_inserter(numbers));
+    return numbers;
+  };
   std::vector<Point> points;
   for (const std::int64_t index : indices) {
-    const std::string place = size_ == 1 ? name() : fmt::format("{}, entry {}", name(), index);
-    points.push_back(to_input_values(entry(index), array_.fractional, domain, place));
+    points.push_back(
+        to_input_values(entry(index), array_.fractional, domain, place(index), all_numbers));
   }
   return points;
 }

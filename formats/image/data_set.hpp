@@ -22,6 +22,11 @@ class DataSet {
   // One for each entry if the file has a label column.
   const std::vector<std::int64_t>& labels() const { return array_.labels; }
 
+  // The names of the inputs, if the file is a table with a header.
+  std::vector<std::string> columns() const;
+  // For messages: the file, and the entry's line or number.
+  std::string place(std::int64_t index) const;
+
   std::vector<double> entry(std::int64_t index);
   // The entries as input values. Floats may also be what the network sees for such values;
   // anything between them or outside the domain's range is refused.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lib/base/error.hpp"
+#include "lib/network/network.hpp"
 
 namespace bnn {
 
@@ -36,37 +37,46 @@ Point on_grid(std::span<const double> numbers, const InputDomain& domain, bool s
 }
 
 [[noreturn]] void refuse_off_grid(std::span<const double> numbers, std::size_t input,
-                                  const InputDomain& domain, const std::string& place) {
-  const auto [low, high] = domain.ranges[input];
-  const auto all_steps_of = [&](double divide) {
-    return std::all_of(numbers.begin(), numbers.end(), [&](double number) {
-      return is_near_integer(number * divide, divide == 1 ? kPlainTolerance : kScaledTolerance);
-    });
+                                  const InputDomain& domain, const std::string& place,
+                                  std::span<const double> all) {
+  const auto all_fit = [&](const InputDomain& advised, bool scaled) {
+    for (auto rest = all; !rest.empty(); rest = rest.subspan(numbers.size())) {
+      if (on_grid(rest.first(numbers.size()), advised, scaled).size() < numbers.size())
+        return false;
+    }
+    return true;
   };
-  if (all_steps_of(1)) {
-    const auto [least, most] = std::minmax_element(numbers.begin(), numbers.end());
-    fail("{}: input {} is {:g}, outside the range {}:{}; correct it, or give --range {:.0f}:{:.0f}",
-         place, input, numbers[input], low, high, *least, *most);
+  constexpr const char* kTableAdvice = "give each column's range and step with --features";
+  const auto [low, high] = domain.ranges[input];
+  const auto off = std::ranges::find_if(
+      numbers, [](double number) { return !is_near_integer(number, kPlainTolerance); });
+  if (off == numbers.end()) {
+    const auto [least, most] = std::ranges::minmax(all);
+    const bool fits = std::max(-least, most) <= kLargestUnitValue && least < most &&
+                      all_fit(integer_domain(static_cast<int>(numbers.size()),
+                                             {std::lround(least), std::lround(most)}),
+                              false);
+    fail("{}: input {} is {:g}, outside the range {}:{}; correct it, or {}", place, input,
+         numbers[input], low, high,
+         fits ? fmt::format("give --range {:.0f}:{:.0f}", least, most) : kTableAdvice);
   }
-  const auto off = std::find_if(numbers.begin(), numbers.end(), [](double number) {
-    return !is_near_integer(number, kPlainTolerance);
-  });
   const std::string found = fmt::format("{}: input {} is {:g}, but inputs are integers", place,
                                         off - numbers.begin(), *off);
-  for (const double divide : {static_cast<double>(high), 255.0, 256.0}) {
-    if (divide <= 1 || divide == domain.divide[input] || !all_steps_of(divide)) continue;
+  for (const float divide : {static_cast<float>(high), 255.0F, 256.0F}) {
+    InputDomain advised = domain;
+    advised.divide.assign(numbers.size(), divide);
+    if (divide <= 1 || !all_fit(advised, true)) continue;
     fail("{0}; give --divide {1} if the model takes these floats, or else multiply them by {1}",
          found, divide);
   }
-  fail(
-      "{}; give the --divide, --mean and --std that made these floats from integers, or round them",
-      found);
+  fail("{}; give the --divide, --mean and --std that made these floats from integers, or {}", found,
+       kTableAdvice);
 }
 
 }  // namespace
 
 Point to_input_values(std::span<const double> numbers, bool fractional, const InputDomain& domain,
-                      const std::string& place) {
+                      const std::string& place, const AllNumbers& all_numbers) {
   Point plain = on_grid(numbers, domain, false);
   const bool plain_fits = plain.size() == numbers.size();
   // A black and white picture as the floats 0 and 1 is on both grids.
@@ -83,7 +93,7 @@ Point to_input_values(std::span<const double> numbers, bool fractional, const In
           place);
     }
   }
-  if (!plain_fits) refuse_off_grid(numbers, plain.size(), domain, place);
+  if (!plain_fits) refuse_off_grid(numbers, plain.size(), domain, place, all_numbers());
   return plain;
 }
 

@@ -17,6 +17,9 @@ struct Layout {
     const int pixel = row * width + column;
     return channels_first ? channel * height * width + pixel : pixel * channels + channel;
   }
+  int pixel_of(int input) const {
+    return channels_first ? input % (height * width) : input / channels;
+  }
   int channel_of(int input) const {
     return channels_first ? input / (height * width) : input % channels;
   }

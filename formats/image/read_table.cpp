@@ -119,6 +119,33 @@ void refuse_disorder(const NumberTable& table, const std::vector<std::size_t>& c
   }
 }
 
+// Other columns are passed over, whatever they hold.
+Columns named_columns(const NumberTable& table, const Wanted& wanted) {
+  const std::vector<std::string>& header = table.header;
+  const auto column_at = [&](auto place) {
+    const std::size_t column = place - header.begin();
+    if (table.first_words.contains(column)) fail("{}", table.first_words.at(column));
+    if (std::ranges::count(header, *place) > 1)
+      fail("{}: two columns are named '{}'; keep one", table.name, excerpt(*place));
+    return column;
+  };
+  Columns columns;
+  for (const std::string& name : wanted.names) {
+    const auto found = std::ranges::find(header, lower_case(name));
+    if (found == header.end())
+      fail("{}: its header has no column for the feature '{}'{}", table.name, excerpt(name),
+           suggestion(lower_case(name), header));
+    columns.values.push_back(column_at(found));
+  }
+  for (auto heading = header.begin();
+       heading != header.end() && wanted.with_labels && !columns.label; ++heading) {
+    const bool is_feature = std::ranges::count(columns.values, heading - header.begin()) > 0;
+    if (!is_feature && (is_label_heading(*heading) || *heading == "y"))
+      columns.label = column_at(heading);
+  }
+  return columns;
+}
+
 Columns columns_of(const NumberTable& table, const Wanted& wanted) {
   const bool wants_labels = wanted.role == Wanted::Role::Labels;
   Columns columns{number_columns(table)};
@@ -158,8 +185,9 @@ float filled_cell(const NumberTable& table, std::size_t row, std::size_t column)
 
 Array read_table(DataFile file, const Wanted& wanted) {
   NumberTable table = parse_table(file);
+  const bool by_name = !wanted.names.empty() && !table.header.empty();
   take_numbered_header(table, wanted);
-  const Columns columns = columns_of(table, wanted);
+  const Columns columns = by_name ? named_columns(table, wanted) : columns_of(table, wanted);
   std::vector<float> values;
   std::vector<std::int64_t> labels;
   values.reserve(table.rows() * columns.values.size());
@@ -178,6 +206,10 @@ Array read_table(DataFile file, const Wanted& wanted) {
       array_of(table.name, {std::ssize(table.lines), std::ssize(columns.values)}, 'f', values);
   array.fractional = table.fractional;
   array.labels = std::move(labels);
+  array.lines = table.lines;
+  for (const std::size_t column : columns.values) {
+    if (!table.header.empty()) array.columns.push_back(table.header[column]);
+  }
   return array;
 }
 

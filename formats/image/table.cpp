@@ -10,6 +10,14 @@
 
 namespace bnn {
 
+std::optional<double> cell_number(const std::string& field) {
+  const std::size_t comma = field.find(',');
+  if (comma == std::string::npos) return parse_number(trim(field));
+  // "1,000" is one or a thousand.
+  if (field.size() == comma + 4 && !field.starts_with("0,")) return std::nullopt;
+  return parse_number(std::string(field).replace(comma, 1, "."));
+}
+
 namespace {
 
 using Fields = std::vector<std::string>;
@@ -24,14 +32,6 @@ char separator_of(std::string_view text) {
     if (trim(line).find(separator) != std::string_view::npos) return separator;
   }
   return line.find('\t') != std::string_view::npos ? '\t' : ',';
-}
-
-std::optional<double> cell_number(const std::string& field) {
-  const std::size_t comma = field.find(',');
-  if (comma == std::string::npos) return parse_number(trim(field));
-  // "1,000" is one or a thousand.
-  if (field.size() == comma + 4 && !field.starts_with("0,")) return std::nullopt;
-  return parse_number(std::string(field).replace(comma, 1, "."));
 }
 
 // A title or a header is mostly words, or names its columns 0, 1, 2 and so on after a word.
@@ -65,7 +65,8 @@ bool take_heading(NumberTable& table, const Fields& fields) {
   if (!is_comment(fields) && !is_heading(fields)) return false;
   table.header.clear();
   for (const std::string& field : fields) {
-    table.header.push_back(lower_case(trim(field.substr(field.starts_with("# ") ? 2 : 0))));
+    table.header.push_back(
+        lower_case(trim(csv_text(field.substr(field.starts_with("# ") ? 2 : 0)))));
   }
   return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct NumberTable {
 
 // It has at least one row.
 NumberTable parse_table(DataFile& file);
+
+// A cell with a decimal point or comma.
+std::optional<double> cell_number(const std::string& field);
 
 bool is_label_heading(const std::string& heading);
 

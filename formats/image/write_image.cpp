@@ -81,6 +81,22 @@ std::string npy_bytes(const Shape& shape, std::span<const std::int64_t> values) 
   return npy_file<std::int32_t>(shape, "i4", narrow);
 }
 
+std::string points_npy(const InputDomain& domain, const Shape& input_shape,
+                       std::span<const Point> points) {
+  const Shape shape = stacked_shape(input_shape, std::ssize(points));
+  Point integers;
+  std::vector<float> reals;
+  for (const Point& point : points) {
+    if (domain.kind == InputDomain::Kind::Integers) {
+      integers.insert(integers.end(), point.begin(), point.end());
+    } else {
+      const std::vector<float> values = domain.to_floats(point);
+      reals.insert(reals.end(), values.begin(), values.end());
+    }
+  }
+  return reals.empty() ? npy_bytes(shape, integers) : npy_bytes(shape, reals);
+}
+
 std::string npy_bytes(const Shape& shape, std::span<const float> values) {
   return npy_file(shape, "f4", values);
 }

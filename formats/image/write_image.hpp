@@ -8,6 +8,7 @@
 
 #include "formats/image/layout.hpp"
 #include "lib/base/types.hpp"
+#include "lib/network/input_domain.hpp"
 
 namespace bnn {
 
@@ -27,6 +28,10 @@ Picture to_picture(const Layout& layout, std::span<const Point> points);
 
 // The shape of `count` inputs that are stacked along the first axis.
 Shape stacked_shape(Shape input_shape, std::int64_t count);
+// Integers as they are before scaling, and all others as the floats that they stand for.
+std::string points_npy(const InputDomain& domain, const Shape& input_shape,
+                       std::span<const Point> points);
+
 // As int32, or int64 where a value needs it.
 std::string npy_bytes(const Shape& shape, std::span<const std::int64_t> values);
 std::string npy_bytes(const Shape& shape, std::span<const float> values);

@@ -27,6 +27,8 @@ constexpr std::size_t kMostBinaryDigits = 34;
 Json lit_json(Lit lit) { return lit.is_constant() ? Json(lit == kTrue) : Json(lit.dimacs()); }
 
 Json choice_json(const Choice& choice) {
+  if (choice.is_flip())
+    return {{"weight", ~choice.input}, {"variable", choice.variables.front().number}};
   return {{"input", choice.input},
           {"side", choice.side},
           {"origin", choice.origin},
@@ -107,6 +109,11 @@ struct LegendReader {
   }
 
   Choice choice(const JsonField& field) const {
+    if (const auto weight = field.find("weight")) {
+      Choice flip = Choice::of_flip(static_cast<std::int32_t>(weight->integer(kIndices)));
+      flip.variables = {var(field["variable"])};
+      return flip;
+    }
     Choice choice;
     choice.side = field["side"].integer({0, has_pairs(query) ? 1 : 0});
     choice.input = field["input"].integer({0, query.model->graph.input_count - 1});

@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 
+#include "formats/spec/named_inputs.hpp"
 #include "lib/query/validate.hpp"
 
 namespace bnn {
@@ -15,7 +16,8 @@ template <>
 inline constexpr Named<InputDomain::Kind> kNames<InputDomain::Kind>[] = {
     {InputDomain::Kind::Integers, "integers"},
     {InputDomain::Kind::Floats, "floats"},
-    {InputDomain::Kind::Grid, "grid"}};
+    {InputDomain::Kind::Grid, "grid"},
+    {InputDomain::Kind::Steps, "steps"}};
 
 namespace {
 
@@ -37,6 +39,10 @@ auto read_per_input(const JsonField& field, int input_count, Read read) {
   if (values.size() == 1) values.resize(input_count, values.front());
   if (values.size() != input_count) field.refuse(fmt::format("1 or {} entries", input_count));
   return values;
+}
+
+std::vector<JsonField> elements_of(const JsonField& field, const std::string& key) {
+  return field.find(key) ? field[key].elements() : std::vector<JsonField>();
 }
 
 float read_float(const JsonField& field) {
@@ -81,8 +87,12 @@ Json assertion_json(const Assertion& assertion) {
     return {{assertion.kind == Assertion::Kind::All ? "all" : "any",
              json_array(assertion.parts, assertion_json)}};
   }
-  const auto& [left, right, offset, strict, line] = assertion.comparison;
-  return {{"left", operand_json(left)},
+  const auto& [left, right, offset, strict, line, sum] = assertion.comparison;
+  const auto summand_json = [](const Summand& summand) {
+    return Json{{"of", operand_json(summand.input)}, {"sign", summand.sign}};
+  };
+  return {{"sum", unless_empty(json_array(sum, summand_json))},
+          {"left", operand_json(left)},
           {"right", operand_json(right)},
           {strict ? "above" : "at_least", number_json(offset)},
           {"line", line}};
@@ -106,6 +116,12 @@ Assertion read_assertion(const JsonField& field, const Query& query) {
       (comparison.left->kind == Operand::Kind::Input ||
        comparison.right->kind == Operand::Kind::Input)) {
     field.refuse("a bound on one input, or a comparison of outputs");
+  }
+  for (const JsonField& summand : elements_of(field, "sum")) {
+    const Operand input = read_operand(summand["of"], query).value();
+    if (input.kind != Operand::Kind::Input || comparison.left || comparison.right)
+      summand.refuse("a sum of inputs alone");
+    comparison.sum.push_back({input, summand["sign"].integer({-1, 1}) < 0 ? -1 : 1});
   }
   comparison.strict = field.find("above").has_value();
   comparison.offset = field[comparison.strict ? "above" : "at_least"].number();
@@ -167,7 +183,54 @@ void read_region(const JsonField& field, Query& query) {
   query.exclusion_cost = field["exclusion_cost"].integer(kCosts);
 }
 
+Json limits_json(const Limits& limits) {
+  const auto group_json = [](const OneHotGroup& group) {
+    return Json{{"name", group.name}, {"inputs", group.inputs}};
+  };
+  return {{"radii", unless_empty(limits.radii)},
+          {"orders",
+           per_input_json(limits.orders,
+                          [](InputOrder order) { return order.sign * (order.strict ? 2 : 1); })},
+          {"groups", unless_empty(json_array(limits.groups, group_json))},
+          {"patch", limits.patch ? Json{limits.patch->height, limits.patch->width} : Json()},
+          {"weight_flips", limits.weight_flips > 0 ? Json(limits.weight_flips) : Json()}};
+}
+
+Limits read_limits(const JsonField& field, const Model& model) {
+  const int input_count = model.graph.input_count;
+  Limits limits;
+  if (const auto radii = field.find("radii"))
+    limits.radii = read_per_input(*radii, input_count, [](const JsonField& radius) {
+      return radius.integer({0, Limits::kAnyChange});
+    });
+  if (const auto orders = field.find("orders")) {
+    limits.orders = read_per_input(*orders, input_count, [](const JsonField& order) {
+      const auto code = static_cast<int>(order.integer({-2, 2}));
+      return InputOrder{std::clamp(code, -1, 1), std::abs(code) == 2};
+    });
+  }
+  for (const JsonField& group : elements_of(field, "groups")) {
+    const std::vector<std::int64_t> inputs = group["inputs"].integers({0, input_count - 1});
+    limits.groups.push_back({group["name"].text(), {inputs.begin(), inputs.end()}});
+  }
+  if (const auto patch = field.find("patch")) {
+    const std::vector<JsonField> sides = patch->elements(2);
+    limits.patch = patch_in(model.graph, {sides[0].integer(kCosts), sides[1].integer(kCosts)},
+                            "the map's patch");
+  }
+  if (const auto flips = field.find("weight_flips"))
+    limits.weight_flips = static_cast<int>(flips->integer({1, 1000}));
+  return limits;
+}
+
 }  // namespace
+
+std::vector<std::string> read_names(const std::optional<JsonField>& field, int count) {
+  std::vector<std::string> names;
+  if (!field) return names;
+  for (const JsonField& name : field->elements(count)) names.push_back(name.text());
+  return names;
+}
 
 Interval read_interval(const JsonField& field, Interval allowed) {
   const std::vector<JsonField> ends = field.elements(2);
@@ -181,7 +244,10 @@ Json domain_json(const InputDomain& domain) {
           {"divide", per_input_json(domain.divide, number_json)},
           {"mean", per_input_json(domain.mean, number_json)},
           {"std", per_input_json(domain.deviation, number_json)},
-          {"grid", per_input_json(domain.grid)}};
+          {"grid", per_input_json(domain.grid)},
+          {"steps", unless_empty(json_array(domain.steps, [](const Progression& steps) {
+             return Json{steps.start, steps.step};
+           }))}};
 }
 
 InputDomain read_domain(const JsonField& field, int input_count) {
@@ -195,6 +261,14 @@ InputDomain read_domain(const JsonField& field, int input_count) {
     domain.divide = read_per_input(field["divide"], input_count, read_divisor);
     domain.mean = read_per_input(field["mean"], input_count, read_float);
     domain.deviation = read_per_input(field["std"], input_count, read_divisor);
+  } else if (domain.kind == InputDomain::Kind::Steps) {
+    for (const JsonField& steps : field["steps"].elements(input_count)) {
+      const std::vector<JsonField> numbers = steps.elements(2);
+      const Interval range = domain.ranges[domain.steps.size()];
+      if (read_float(numbers[1]) <= 0 || std::fabs(read_float(numbers[0])) > 1e16 || range.low != 0)
+        steps.refuse("a start and a positive step");
+      domain.steps.emplace_back(numbers[0].number(), numbers[1].number(), range.high);
+    }
   } else if (domain.kind == InputDomain::Kind::Grid) {
     domain.grid = read_per_input(field["grid"], input_count, read_levels);
     for (int input = 0; input < input_count; ++input) {
@@ -211,7 +285,7 @@ Json query_json(const Query& query) {
   const auto rivals_json = [](const auto& entry) {
     return Json{{"image", entry.first}, {"classes", entry.second}};
   };
-  return {
+  Json json = {
       {"property", name_of(query.property)},
       {"labels", query.labels},
       {"rival_labels", unless_empty(json_array(query.rival_labels, rivals_json))},
@@ -228,7 +302,11 @@ Json query_json(const Query& query) {
       {"mask", unless_empty(Point(query.mask.begin(), query.mask.end()))},
       {"images", query.images},
       {"assertions", query.traits().asserted ? assertion_json(query.assertions.formula) : Json()},
-      {"spread", per_input_json(query.assertions.spread, number_json)}};
+      {"spread", per_input_json(query.assertions.spread, number_json)},
+      {"tolerance", number_json(query.tolerance)},
+      {"features", unless_empty(query.feature_names)}};
+  json.update(limits_json(query.limits));
+  return json;
 }
 
 void read_query(const JsonField& field, Query& query) {
@@ -237,6 +315,10 @@ void read_query(const JsonField& field, Query& query) {
   read_region(field, query);
   query.ties = field["ties"].named<Ties>();
   query.margin = read_distance(field["margin"]);
+  if (const auto tolerance = field.find("tolerance")) query.tolerance = read_distance(*tolerance);
+  query.limits = read_limits(field, *query.model);
+  if (query.model->domain.kind == InputDomain::Kind::Steps)
+    query.feature_names = read_names(field["features"], query.model->graph.input_count);
   query.minimize = field["minimize"].boolean();
   query.count = field["count"].named<Count>();
   try {

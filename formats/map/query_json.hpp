@@ -19,6 +19,8 @@ void read_query(const JsonField& field, Query& query);
 // Wide enough for every input value, and for the difference of two.
 inline constexpr Interval kStoredValues{-(std::int64_t{1} << 33), std::int64_t{1} << 33};
 
+// Empty without the field.
+std::vector<std::string> read_names(const std::optional<JsonField>& field, int count);
 Interval read_interval(const JsonField& field, Interval allowed);
 
 }  // namespace bnn

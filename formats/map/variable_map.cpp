@@ -9,7 +9,6 @@
 #include "formats/map/query_json.hpp"
 #include "formats/stream/input.hpp"
 #include "lib/base/error.hpp"
-#include "lib/query/description.hpp"
 
 namespace bnn {
 namespace {
@@ -90,13 +89,6 @@ void read_formula(const JsonField& field, VariableMap& map) {
   if (const auto seed = field.find("shuffle_seed")) map.shuffle_seed = seed->unsigned_integer();
 }
 
-NameList read_names(const std::optional<JsonField>& field, int count) {
-  NameList names;
-  if (!field) return names;
-  for (const JsonField& name : field->elements(count)) names.push_back(name.text());
-  return names;
-}
-
 int read_version(const JsonField& root, const fs::path& path) {
   const std::optional<JsonField> format = root.find("format");
   if (!format || format->text() != kMapFormat) {
@@ -121,7 +113,7 @@ bool has_hashes(const ModelSource& source, const JsonField& field) {
 
 // `key` is both the map's member and the option that overrides its path.
 void load_model(const JsonField& root, const std::string& key, fs::path path, const fs::path& map,
-                LoadedQuery& loaded) {
+                LoadedQuery& loaded, const std::string* bytes = nullptr) {
   const JsonField field = root[key];
   if (path.empty()) {
     path = map.parent_path() / field["path"].text();
@@ -131,7 +123,8 @@ void load_model(const JsonField& root, const std::string& key, fs::path path, co
     }
   }
   const std::optional<JsonField> output = field.find("output");
-  OnnxModel onnx = read_onnx(path, output ? output->text() : "");
+  const std::string chosen = output ? output->text() : "";
+  OnnxModel onnx = bytes != nullptr ? onnx_of_bytes(*bytes, path, chosen) : read_onnx(path, chosen);
   if (!has_hashes(onnx.source, field)) {
     throw ChangedModel(fmt::format(
         "{}: the model has changed since {} was written (its SHA-256 differs); pass the original "
@@ -140,8 +133,10 @@ void load_model(const JsonField& root, const std::string& key, fs::path path, co
   }
 
   InputDomain domain = read_domain(field["domain"], onnx.graph.input_count);
-  loaded.add_model(onnx.source, std::make_shared<Model>(
-                                    lower_onnx(onnx, std::move(domain), loaded.knife_edges)));
+  loaded.add_model(onnx.source,
+                   std::make_shared<Model>(lower_onnx(
+                       onnx, std::move(domain), loaded.knife_edges,
+                       root["query"].find("weight_flips") ? Signs::Flipping : Signs::Fixed)));
 }
 
 }  // namespace
@@ -203,7 +198,7 @@ VariableMap parse_map(std::string_view text, const fs::path& path, const ModelPa
   loaded.indices = root["indices"].integers(kNatural);
   if (const auto image = root.find("image")) loaded.image_name = image->text();
   if (const auto salient = root.find("salient")) loaded.salient = salient->number();
-  load_model(root, "model", models.model, path, loaded);
+  load_model(root, "model", models.model, path, loaded, models.model_bytes.get());
   if (root.find("other")) {
     load_model(root, "other", models.other, path, loaded);
   } else if (!models.other.empty()) {

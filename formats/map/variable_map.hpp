@@ -41,6 +41,7 @@ VariableMap compile_to_files(LoadedQuery loaded, const std::filesystem::path& fo
 // Where the models are now; an empty path stands for the one in the map.
 struct ModelPaths {
   std::filesystem::path model, other;
+  std::shared_ptr<const std::string> model_bytes;  // in place of the first one's file
 };
 
 class ChangedModel : public Error {

@@ -63,8 +63,9 @@ OnnxModel onnx_of_bytes(std::string_view bytes, const fs::path& path, const std:
   return model;
 }
 
-Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges) try {
-  return lower(onnx.graph, std::move(domain), knife_edges);
+Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges,
+                 Signs signs) try {
+  return lower(onnx.graph, std::move(domain), knife_edges, signs);
 } catch (const Error& error) {
   fail("{}: {}", onnx.source.file.path.string(), error.what());
 }

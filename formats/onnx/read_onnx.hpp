@@ -40,7 +40,8 @@ OnnxModel onnx_of_bytes(std::string_view bytes, const std::filesystem::path& pat
                         const std::string& output = "");
 
 // lower(), with the model's path in its refusals.
-Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges);
+Model lower_onnx(const OnnxModel& onnx, InputDomain domain, KnifeEdges knife_edges,
+                 Signs signs = Signs::Fixed);
 
 // For a model in memory, which can have no side files.
 Graph parse_onnx(std::string_view bytes);

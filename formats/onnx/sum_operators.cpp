@@ -184,7 +184,7 @@ void give_maximum(Call& call, Pooling pool) {
 TensorView total(ProgramBuilder& builder, const Pooling& pool) {
   const int fan_in = pool.patches.fan_in;
   return builder.sum(pool.data, builder.constant({fan_in}, std::vector<float>(fan_in, 1)),
-                     {.patches = pool.patches}, pool.shape);
+                     {.patches = pool.patches, .is_pool = true}, pool.shape);
 }
 
 // The cells of a window that lie in the input or its pads. Under ceil_mode the last can reach on.

@@ -8,6 +8,7 @@
 #include "formats/report/canvas.hpp"
 #include "formats/report/report.hpp"
 #include "formats/report/witness_files.hpp"
+#include "formats/report/witness_table.hpp"
 #include "formats/report/wording.hpp"
 #include "lib/base/error.hpp"
 
@@ -81,7 +82,7 @@ Scene single_scene(const Query& query, const Answer& answer) {
     scene.before = plain_values(domain, points.front());
     scene.before_caption = with_class(query, "first input", classes.front());
     scene.after_caption = with_class(query, "second input", classes.back());
-  } else if (query.property == Property::Robustness) {
+  } else if (!query.labels.empty()) {
     scene.before_caption = with_class(query, "original", classes.front(), "label ");
   } else if (query.other) {
     scene.after_caption =
@@ -255,6 +256,48 @@ class Figure {
   double rise_ = 0, fall_ = 0;
 };
 
+// Rows that change have the colour of their direction. Of a long table, only those are drawn.
+std::string table_png(TextTable table, const std::string& footer) {
+  constexpr std::size_t kMostRows = 60;
+  const auto change_in = [](const std::vector<std::string>& row) {
+    return row.size() == 4 ? row[3] : "";
+  };
+  if (table.size() > kMostRows && table.front().size() == 4)
+    std::erase_if(table, [&](const auto& row) { return change_in(row).empty(); });
+  if (table.size() > kMostRows) {
+    table.resize(kMostRows);
+    table.back().assign(table.front().size(), "...");
+  }
+  std::vector<int> ends;
+  for (std::size_t column = 0; column < table.front().size(); ++column) {
+    int width = 0;
+    for (auto& row : table)
+      width = std::max(width, Canvas::text_width(row[column] = cut_to(row[column], kPanelSide)));
+    ends.push_back((ends.empty() ? kMargin : ends.back() + 3 * kMargin) + width);
+  }
+  const int width = std::max(ends.back(), 2 * kPanelSide) + kMargin;
+  const std::vector<std::string> lines = wrapped(footer, width - 2 * kMargin);
+  Canvas canvas(width, static_cast<int>(table.size() + lines.size()) * Canvas::kLineHeight +
+                           2 * kMargin + kMargin / 2);
+  int top = kMargin;
+  for (const std::vector<std::string>& row : table) {
+    const std::string change = change_in(row);
+    const Colour colour = &row == &table.front()    ? kFrame
+                          : change.starts_with('+') ? kRaised
+                          : change.starts_with('-') ? kLowered
+                                                    : kWhite;
+    canvas.fill(kMargin / 2, top - 4, ends.back(), Canvas::kLineHeight - 1,
+                blend(kWhite, colour, 0.25));
+    for (std::size_t column = 0; column < row.size(); ++column)
+      canvas.print(column == 0 ? kMargin : ends[column] - Canvas::text_width(row[column]), top,
+                   row[column]);
+    top += Canvas::kLineHeight;
+  }
+  for (const std::string& line : lines)
+    canvas.print(kMargin, std::exchange(top, top + Canvas::kLineHeight) + kMargin, line);
+  return png_bytes(canvas.picture());
+}
+
 }  // namespace
 
 std::string figure_png(const Query& query, const Answer& answer) {
@@ -264,8 +307,22 @@ std::string figure_png(const Query& query, const Answer& answer) {
   if (!replay.before.empty() && query.model->domain.kind == InputDomain::Kind::Integers) {
     footer = norms_text(replay.before, replay.after);
   }
+  for (const std::string& flip : flip_texts(query, *answer.witness))
+    footer += (footer.ends_with('.') ? " Flipped: " : ". Flipped: ") + flip + ".";
+  if (!query.feature_names.empty()) {
+    if (!query.is_about_outputs())
+      footer += fmt::format(" Class {} -> {}.", class_text(query, replay.classes.front()),
+                            class_text(query, replay.classes.back()));
+    return table_png(feature_table(query, *answer.witness, replay), footer);
+  }
   if (!query.traits().perturbs) {
-    return Figure(query, {single_scene(query, answer)}).png(footer);
+    Scene scene = single_scene(query, answer);
+    if (query.is_about_outputs()) {
+      scene.before_caption = "before";
+      scene.after_caption = "after";
+      footer += ". Output " + outputs_text(replay);
+    }
+    return Figure(query, {std::move(scene)}).png(footer);
   }
   return Figure(query, universal_scenes(query, answer))
       .png(fmt::format("One perturbation fools {} of {} images. {}", replay.fooled_images,

@@ -3,7 +3,6 @@
 #include "lib/base/error.hpp"
 #include "lib/query/conclude.hpp"
 #include "lib/query/region.hpp"
-#include "lib/region/region_size.hpp"
 
 namespace bnn {
 namespace {
@@ -12,7 +11,7 @@ namespace {
 Tally tally_of(const Query& query, const Legend& legend, const SolverOutput& output) {
   const std::string count = output.count.value_or("0");
   if (output.count_is_exact || count == "0") return {count, count};
-  return {"0", region_size(legend, has_pairs(query), query.norm, query.budget), "", count,
+  return {"0", region_size(query, legend), "", count,
           "within the tolerance that the counter was run with"};
 }
 

@@ -8,8 +8,10 @@
 #include "formats/image/layout.hpp"
 #include "formats/map/json.hpp"
 
+#include "formats/report/witness_table.hpp"
 #include "formats/report/wording.hpp"
 #include "formats/stream/text.hpp"
+#include "lib/network/binary_weights.hpp"
 
 namespace bnn {
 namespace {
@@ -66,8 +68,7 @@ std::string classes_text(const Query& query, const Replay& replay) {
 
 std::string place_text(const Layout& layout, int input) {
   if (layout.height == 1) return fmt::format("[{}]", input);
-  const int pixel =
-      layout.channels_first ? input % (layout.height * layout.width) : input / layout.channels;
+  const int pixel = layout.pixel_of(input);
   const std::string channel =
       layout.channels > 1 ? fmt::format(",{}", layout.channel_of(input)) : "";
   return fmt::format("[{},{}{}]", pixel / layout.width, pixel % layout.width, channel);
@@ -144,8 +145,31 @@ Json candidate_json(const Query& query, const Witness& candidate) {
   });
 }
 
-void add_witness_members(const Query& query, const Replay& replay, Json& json) {
-  json.update({{"cost", replay.cost}, {"classes", replay.classes}});
+Json flip_json(const Query& query, std::int32_t weight) {
+  const auto [node, output, input] = locate_weight(query.model->graph, weight);
+  return {{"node", node}, {"output", output}, {"input", input}};
+}
+
+void add_witness_members(const Query& query, const Witness& witness, const Replay& replay,
+                         Json& json) {
+  json.update({{"cost", replay.cost},
+               {"classes", query.is_about_outputs() ? Json() : Json(replay.classes)}});
+  if (replay.outputs.size() == 2)
+    json["outputs_before"] = json_array(replay.outputs.front(), number_json);
+  if (!replay.outputs.empty()) json["outputs"] = json_array(replay.outputs.back(), number_json);
+  if (query.limits.weight_flips > 0)
+    json["flips"] = json_array(witness.flips, std::bind_front(flip_json, std::cref(query)));
+  if (!query.feature_names.empty()) {
+    const auto value = [&](const Point& point, int input) {
+      return point.empty() ? Json()
+                           : number_json(plain_value(query.model->domain, input, point[input]));
+    };
+    for (int input = 0; input < query.feature_names.size(); ++input) {
+      json["features"].push_back({{"name", query.feature_names[input]},
+                                  {"before", value(replay.before, input)},
+                                  {"after", value(witness.points.back(), input)}});
+    }
+  }
   if (query.traits().perturbs) json["fooled_images"] = replay.fooled_images;
   if (const auto& difference = replay.difference) {
     json["first_difference"] = {{"neuron", difference->neuron},
@@ -210,7 +234,7 @@ Json answer_json(const LoadedQuery& loaded, const Scope& scope, const Answer& an
   const Query& query = loaded.query;
   add_answer_members(loaded, scope, answer, first);
   if (answer.candidate) first["candidate"] = candidate_json(query, *answer.candidate);
-  if (answer.witness) add_witness_members(query, answer.replay, first);
+  if (answer.witness) add_witness_members(query, *answer.witness, answer.replay, first);
   return first;
 }
 
@@ -229,7 +253,14 @@ std::string report_text(const LoadedQuery& loaded, const Answer& answer) {
   if (!answer.witness)
     text += "input:    the one in question follows; --json has its values as \"candidate\"\n";
   const Replay& replay = answer.replay;
-  if (!replay.classes.empty()) text += fmt::format("classes:  {}\n", classes_text(query, replay));
+  if (!replay.classes.empty() && !query.is_about_outputs())
+    text += fmt::format("classes:  {}\n", classes_text(query, replay));
+  if (!replay.outputs.empty()) text += fmt::format("outputs:  {}\n", outputs_text(replay));
+  const Witness& witness = answer.witness ? *answer.witness : answer.candidate.value();
+  for (const std::string& flip : flip_texts(query, witness))
+    text += fmt::format("flipped:  the weight at {}\n", flip);
+  if (!query.feature_names.empty())
+    text += aligned_text(feature_table(query, witness, replay), "  ");
   if (replay.difference) {
     const auto& [neuron, layers, levels] = *replay.difference;
     text +=

@@ -8,7 +8,9 @@
 #include "formats/report/report.hpp"
 #include "formats/report/wording.hpp"
 #include "formats/stream/text.hpp"
+#include "lib/network/binary_weights.hpp"
 #include "lib/query/cover.hpp"
+#include "lib/query/region.hpp"
 
 namespace bnn {
 namespace {
@@ -49,9 +51,35 @@ std::string seen_text(const InputDomain& domain) {
 std::string scaling_text(const Query& query) {
   if (query.traits().asserted) return "none; the bounds are in the network's own units";
   const InputDomain& domain = query.model->domain;
+  if (domain.kind == InputDomain::Kind::Steps)
+    return "none; the features are in the network's own units";
   const std::string text = fmt::format("values {} to {}; the network sees {}", domain.ranges[0].low,
                                        domain.ranges[0].high, seen_text(domain));
   return query.other ? text + ", and the other " + seen_text(query.other->domain) : text;
+}
+
+std::string features_restriction(const LoadedQuery& loaded) {
+  const Query& query = loaded.query;
+  std::vector<std::string> moves;
+  for (int input = 0; input < query.feature_names.size(); ++input) {
+    const double step = query.model->domain.steps[input].step;
+    const std::int64_t radius = query.limits.radius(input);
+    const auto has_input = [&](const OneHotGroup& group) {
+      return std::ranges::count(group.inputs, input) > 0;
+    };
+    if (!may_change(query, input)) continue;
+    if (const auto group = std::ranges::find_if(query.limits.groups, has_input);
+        group != query.limits.groups.end()) {
+      moves.push_back(fmt::format("{} (one-hot in {})", query.feature_names[input], group->name));
+      continue;
+    }
+    const std::string limit =
+        radius == Limits::kAnyChange
+            ? ""
+            : fmt::format("up to {:.9g} ", step * static_cast<double>(radius));
+    moves.push_back(fmt::format("{} {}in steps of {}", query.feature_names[input], limit, step));
+  }
+  return moves.empty() ? "no feature changes" : "these features change: " + join(moves, ", ");
 }
 
 std::string restriction_text(const LoadedQuery& loaded) {
@@ -63,6 +91,13 @@ std::string restriction_text(const LoadedQuery& loaded) {
                     std::count(query.mask.begin(), query.mask.end(), true), query.mask.size(),
                     loaded.salient ? fmt::format("salient {}", *loaded.salient) : "mask"));
   }
+  if (!query.feature_names.empty()) parts.push_back(features_restriction(loaded));
+  if (const std::optional<Patch>& patch = query.limits.patch)
+    parts.push_back(fmt::format("only one {}x{} patch may change", patch->height, patch->width));
+  if (query.limits.weight_flips > 0)
+    parts.push_back(fmt::format("up to {} of the {} binary weights may flip",
+                                query.limits.weight_flips,
+                                binary_weights(query.model->network).size()));
   if (query.target && query.traits().needs != "target")
     parts.push_back(fmt::format("only class {} is a target", query.target->value));
   if (!query.excluded.empty())
@@ -95,7 +130,11 @@ Scope::Scope(const LoadedQuery& loaded)
     epsilon = query.norm == Norm::Two ? std::sqrt(budget) : budget;
     radius = fmt::format("{} changed inputs", *query.budget);
   }
-  if (query.budget && query.norm != Norm::Zero) {
+  if (loaded.shared_radius) epsilon = loaded.shared_radius;
+  if (epsilon && query.norm != Norm::Zero && !query.feature_names.empty()) {
+    radius = fmt::format("{:g} in the features' steps (norm {}){}", *epsilon, name_of(query.norm),
+                         loaded.shared_radius ? ", for those without their own" : "");
+  } else if (query.budget && query.norm != Norm::Zero) {
     const InputDomain& domain = query.model->domain;
     std::vector<double> steps;
     for (std::size_t input = 0; input < domain.divide.size(); ++input)
@@ -109,7 +148,9 @@ Scope::Scope(const LoadedQuery& loaded)
   if (query.images.size() != 1) return;
   prediction = predict(*query.model, query.images.front());
   misclassified = !query.labels.empty() && query.labels.front() != prediction->top;
-  if (!prediction->doubt.empty()) {
+  if (query.is_about_outputs()) {
+    prediction->doubt.clear();
+  } else if (!prediction->doubt.empty()) {
     image_class = fmt::format(
         "the interpreter gives the image class {}, but runtimes may disagree: rounding decides {}",
         prediction->top.value, prediction->doubt);

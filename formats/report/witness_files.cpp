@@ -3,6 +3,8 @@
 #include <list>
 
 #include "formats/image/write_image.hpp"
+#include "formats/report/wording.hpp"
+#include "formats/stream/csv.hpp"
 #include "formats/stream/input.hpp"
 #include "formats/stream/output.hpp"
 #include "lib/base/error.hpp"
@@ -24,31 +26,33 @@ std::string witness_png(const Query& query, const Witness& witness,
   return png_bytes(to_picture(layout, witness.points));
 }
 
+// A row for each point, below the features' names if there are any.
+std::string witness_csv(const Query& query, const Witness& witness) {
+  std::string text = query.feature_names.empty() ? "" : csv_line(query.feature_names);
+  for (const Point& point : witness.points) {
+    std::vector<std::string> cells;
+    for (const InputValue value : point)
+      cells.push_back(value_text(query.model->domain, static_cast<int>(cells.size()), value));
+    text += csv_line(cells);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string witness_npy(const Query& query, const Witness& witness) {
-  const Shape shape = stacked_shape(query.model->graph.input_shape, std::ssize(witness.points));
-  const InputDomain& domain = query.model->domain;
-  Point integers;
-  std::vector<float> reals;
-  for (const Point& point : witness.points) {
-    if (domain.kind == InputDomain::Kind::Integers) {
-      integers.insert(integers.end(), point.begin(), point.end());
-    } else {
-      const std::vector<float> values = domain.to_floats(point);
-      reals.insert(reals.end(), values.begin(), values.end());
-    }
-  }
-  return reals.empty() ? npy_bytes(shape, integers) : npy_bytes(shape, reals);
+  return points_npy(query.model->domain, query.model->graph.input_shape, witness.points);
 }
 
 void check_witness_paths(const Query& query, const WitnessPaths& paths) {
   if (!paths.figure.empty() && format_ending(paths.figure) != ".png") {
     fail("{}: a figure is a PNG; end its name with .png", paths.figure.string());
   }
-  if (paths.witness.empty() || format_ending(paths.witness) == ".npy") return;
+  if (paths.witness.empty() || format_ending(paths.witness) == ".npy" ||
+      format_ending(paths.witness) == ".csv")
+    return;
   if (format_ending(paths.witness) != ".png") {
-    fail("{}: the ending picks a witness's format; use .png or .npy", paths.witness.string());
+    fail("{}: the ending picks a witness's format; use .png, .npy or .csv", paths.witness.string());
   }
   if (query.traits().perturbs) refuse_png(paths.witness, "a perturbation has signs");
   if (query.model->domain.kind != InputDomain::Kind::Integers) {
@@ -66,8 +70,9 @@ void write_witness_files(const Query& query, const Answer& answer, const Witness
   std::list<OutputFile> files;
   if (!paths.witness.empty()) {
     files.emplace_back(paths.witness)
-        .write(format_ending(paths.witness) == ".npy"
-                   ? witness_npy(query, *answer.witness)
+        .write(format_ending(paths.witness) == ".npy" ? witness_npy(query, *answer.witness)
+               : format_ending(paths.witness) == ".csv"
+                   ? witness_csv(query, *answer.witness)
                    : witness_png(query, *answer.witness, paths.witness));
   }
   if (!paths.figure.empty()) files.emplace_back(paths.figure).write(figure_png(query, answer));

@@ -17,7 +17,7 @@ struct WitnessPaths {
 // long search.
 void check_witness_paths(const Query& query, const WitnessPaths& paths);
 
-// Writes both files or neither; without a witness, neither. The witness is PNG or .npy by its
+// Writes both files or neither; without a witness, neither. The witness is PNG, .npy or CSV by its
 // ending, and one that PNG cannot hold exactly is refused.
 void write_witness_files(const Query& query, const Answer& answer, const WitnessPaths& paths);
 

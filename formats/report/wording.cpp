@@ -16,7 +16,7 @@ enum class Words { Particular, General };
 
 std::string region_text(const Query& query, std::string_view centre, Words words) {
   std::string text;
-  if (words == Words::General && (query.budget || query.minimize)) {
+  if (words == Words::General && query.limits.radii.empty() && (query.budget || query.minimize)) {
     text += fmt::format(" within L{} distance epsilon{}",
                         query.norm == Norm::Infinity ? "-infinity" : name_of(query.norm), centre);
   } else if (query.budget) {
@@ -26,8 +26,35 @@ std::string region_text(const Query& query, std::string_view centre, Words words
     text += fmt::format(" that changes only the {} inputs of the mask",
                         std::count(query.mask.begin(), query.mask.end(), true));
   }
+  const Limits& limits = query.limits;
+  if (!limits.radii.empty())
+    text += fmt::format("{} within each feature's radius{}", query.budget ? " and" : "",
+                        query.budget ? "" : centre);
+  if (limits.patch)
+    text += fmt::format(" that changes only one {}x{} patch", limits.patch->height,
+                        limits.patch->width);
+  if (limits.weight_flips > 0)
+    text += fmt::format(", with up to {} flipped weight{},", limits.weight_flips,
+                        limits.weight_flips == 1 ? "" : "s");
   if (!query.excluded.empty()) text += ", away from the excluded points,";
   return text;
+}
+
+std::string ordered_step_text(const Query& query) {
+  std::vector<std::string> moves;
+  for (const int sign : {1, -1}) {
+    std::vector<std::string> names;
+    for (int input = 0; input < query.limits.orders.size(); ++input) {
+      if (query.limits.orders[input].sign == sign)
+        names.push_back(query.feature_names.empty() ? fmt::format("input {}", input)
+                                                    : on_one_line(query.feature_names[input]));
+    }
+    constexpr std::size_t kMostNames = 8;
+    if (names.size() > kMostNames) names = {fmt::format("{} inputs", names.size())};
+    if (!names.empty()) moves.push_back((sign > 0 ? "raises " : "lowers ") + join(names, " or "));
+  }
+  return fmt::format("step that only {}{}", join(moves, " or "),
+                     query.images.empty() ? "" : ", with all else as in the image,");
 }
 
 // What a witness is, as a subject and a predicate.
@@ -38,8 +65,16 @@ std::pair<std::string, std::string> witness_text(const Query& query,
   const auto reached = [&](const std::string& otherwise) {
     return (query.target ? fmt::format("class {}", query.target->value) : otherwise) + or_tie;
   };
+  const char* output = query.model->graph.logit_count == 1 ? "the output" : "an output";
+  const std::string far = query.tolerance ? fmt::format(" by more than {}", *query.tolerance) : "";
+  const std::string moves = fmt::format("moves {}{}", output, far);
   switch (query.property) {
+    case Property::Monotonicity:
+      return {
+          ordered_step_text(query) + region_text(query, "", words),
+          query.is_about_outputs() ? fmt::format("lowers {}{}", output, far) : "lowers the class"};
     case Property::Robustness:
+      if (query.tolerance) return {input, moves};
       if (words == Words::General) return {input, "gets " + reached("another class")};
       return {input,
               "gets " + reached(fmt::format("a class other than {}", query.labels.front().value))};
@@ -47,13 +82,14 @@ std::pair<std::string, std::string> witness_text(const Query& query,
       const std::string margin =
           query.margin > 0 ? fmt::format(" from a class that leads by {}", query.margin) : "";
       return {"step between two inputs" + region_text(query, "", words),
-              "leads" + margin + " to " + reached("another class")};
+              query.tolerance ? moves : "leads" + margin + " to " + reached("another class")};
     }
     case Property::Universal:
       return {"single perturbation" + region_text(query, "", words),
               fmt::format("gives at least {} of the {} images {}", query.images_to_fool,
                           query.images.size(), reached("a class other than their label"))};
     case Property::Equivalence:
+      if (query.tolerance) return {input, "gets outputs from the two models that differ" + far};
       return {input, "gets different classes from the two models" +
                          (query.target ? ", with the target " + reached("") : or_tie)};
     case Property::Inversion:
@@ -107,7 +143,8 @@ std::string note_text(const Answer& answer) {
 std::string count_text(const Tally& tally) { return tally.is_exact() ? tally.low : tally.estimate; }
 
 std::string meaning_text(const Query& query, const Answer& answer) {
-  const bool by_sign = query.model->graph.logit_count == 1 && !query.traits().asserted;
+  const bool by_sign =
+      query.model->graph.logit_count == 1 && !query.traits().asserted && !query.is_about_outputs();
   return claim_text(query, answer) + (by_sign ? " The network has one output, so this is about its "
                                                 "sign alone: class 1 means a positive score."
                                               : "");
@@ -139,7 +176,12 @@ std::string norms_text(const Point& before, const Point& after) {
 
 double plain_value(const InputDomain& domain, int input, InputValue value) {
   if (domain.kind == InputDomain::Kind::Integers) return static_cast<double>(value);
+  if (domain.kind == InputDomain::Kind::Steps) return domain.steps[input].at(value);
   return domain.to_float(input, value);
+}
+
+std::string value_text(const InputDomain& domain, int input, InputValue value) {
+  return fmt::format("{}", plain_value(domain, input, value));
 }
 
 std::string claim_text(const Query& query, const Answer& answer) {

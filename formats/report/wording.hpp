@@ -22,5 +22,6 @@ std::string norms_text(const Point& before, const Point& after);
 
 // What an input holds before scaling: the integer itself, or the real value that it numbers.
 double plain_value(const InputDomain& domain, int input, InputValue value);
+std::string value_text(const InputDomain& domain, int input, InputValue value);
 
 }  // namespace bnn

@@ -66,18 +66,29 @@ void choose_entries(const Description& description, std::int64_t count, Images& 
 // These two give the labels of all entries, if there are any.
 std::vector<std::int64_t> read_entries(const Description& description, const Model& model,
                                        bool with_labels, Images& images) {
+  const std::optional<FeatureTable> features = read_features(description, model.graph);
   DataSet data(open_data(*description.image),
-               {Wanted::Role::Inputs, model.graph.input_shape, model.class_count(), with_labels});
+               {Wanted::Role::Inputs, model.graph.input_shape, model.class_count(),
+                features ? features->names : NameList(), with_labels});
   if (!description.index)
     data.entry(data.size() - 1);  // a header may promise far more than the file holds
   choose_entries(description, data.size(), images);
-  images.points = data.points(images.indices, model.domain);
+  if (!features) images.points = data.points(images.indices, model.domain);
+  for (std::size_t i = 0; features && i < images.indices.size(); ++i) {
+    auto [point, domain] =
+        to_feature_row(data.entry(images.indices[i]), *features, data.place(images.indices[i]));
+    images.points.push_back(std::move(point));
+    if (domain) images.domains.emplace(i, std::move(*domain));
+  }
+  images.columns = data.columns();
   if (!data.member().empty()) images.name += ":" + data.member();
   return data.labels();
 }
 
 std::vector<std::int64_t> read_folder(const Description& description, const Model& model,
                                       bool with_labels, Images& images) {
+  if (description.features)
+    fail("{}: it describes a table's rows, but --image is a folder", description.place("features"));
   const PictureFolder folder(description.image->path);
   choose_entries(description, std::ssize(folder.files), images);
   for (const std::int64_t index : images.indices) {
@@ -99,7 +110,22 @@ DataFile open_data(const Source& source) {
   return source.bytes ? DataFile(source.path.string(), *source.bytes) : DataFile(source.path);
 }
 
+std::optional<FeatureTable> read_features(const Description& description, const Graph& graph) {
+  if (!description.features) return std::nullopt;
+  return read_features(open_data(*description.features), graph.input_count);
+}
+
+std::shared_ptr<const Model> Images::model_at(std::size_t position,
+                                              const std::shared_ptr<const Model>& model,
+                                              Signs signs) const {
+  if (!model || !domains.contains(position)) return model;
+  return std::make_shared<const Model>(
+      lower(model->graph, domains.at(position), model->knife_edges, signs));
+}
+
 InputDomain read_domain(const Description& description, const Graph& graph, bool is_other) {
+  if (const std::optional<FeatureTable> features = read_features(description, graph))
+    return features->domain;
   const Interval range = description.range.value_or(Interval{0, 255});
   if (range.low >= range.high || range.low < -kLargestUnitValue || range.high > kLargestUnitValue) {
     fail("{}: found {}:{}; give two rising integers of at most 2^20 in size, such as 0:255",
@@ -114,6 +140,7 @@ InputDomain read_domain(const Description& description, const Graph& graph, bool
 
 void refuse_wrong_scale(const Model& model, const std::string& name, const Description& description,
                         bool is_other) {
+  if (description.features) return;
   const std::string prefix = is_other ? "other-" : "";
   const auto given = [&](const std::string& option) {
     return description.has(option) || description.has(prefix + option);

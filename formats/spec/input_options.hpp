@@ -1,14 +1,20 @@
 // The options that say which inputs a model gets and how they are scaled.
 #pragma once
 
-#include "formats/image/array.hpp"
+#include <map>
+
+#include "formats/image/feature_table.hpp"
 #include "lib/query/description.hpp"
 
 namespace bnn {
 
 DataFile open_data(const Source& source);
 
-// From range, divide, mean and std; for the second model, its own options go first.
+// Nothing without the option.
+std::optional<FeatureTable> read_features(const Description& description, const Graph& graph);
+
+// From the features, or range, divide, mean and std; for the second model, its own options go
+// first.
 InputDomain read_domain(const Description& description, const Graph& graph, bool is_other = false);
 
 // Refuses a model whose domain is scaled wrongly, unless the options confirm the scale.
@@ -22,7 +28,15 @@ struct Images {
   std::int64_t entry_count = 0;      // of the whole file
   std::string name;                  // of the file, without its folder
   std::vector<std::string> files;    // in a folder: one for each point
-  NameList class_names;              // from the option, or from a folder for each class
+  NameList columns;                  // the inputs' names in the file's header
+  // By position, for rows that lie between their features' steps: the steps that start from them.
+  std::map<std::size_t, InputDomain> domains;
+  NameList class_names;  // from the option, or from a folder for each class
+
+  // The model on the values that this point's region is made of.
+  std::shared_ptr<const Model> model_at(std::size_t position,
+                                        const std::shared_ptr<const Model>& model,
+                                        Signs signs = Signs::Fixed) const;
 };
 
 // The entries of `image` that `index` picks, or all of them, in the model's order of inputs.

@@ -88,6 +88,7 @@ void load_vnnlib(ModelFile& model, ModelFile& other, const Description& descript
   if (has_two) loaded.add_model(second.source, other.lowered(second, domain, loaded.knife_edges));
   check_rounded_sums(file, loaded.query);
   loaded.query.assertions = std::exchange(file.assertions, {});
+  loaded.query.limits.orders = file.orders;
   loaded.vnnlib = std::make_shared<const Vnnlib>(std::move(file));
 }
 
@@ -103,10 +104,10 @@ const OnnxModel& ModelFile::onnx(const std::string& output) {
 }
 
 std::shared_ptr<const Model> ModelFile::lowered(const OnnxModel& onnx, InputDomain domain,
-                                                KnifeEdges knife_edges) {
-  if (last_from_ != std::pair(&onnx, knife_edges) || last_->domain != domain) {
-    last_ = std::make_shared<Model>(lower_onnx(onnx, std::move(domain), knife_edges));
-    last_from_ = {&onnx, knife_edges};
+                                                KnifeEdges knife_edges, Signs signs) {
+  if (last_from_ != std::tuple(&onnx, knife_edges, signs) || last_->domain != domain) {
+    last_ = std::make_shared<Model>(lower_onnx(onnx, std::move(domain), knife_edges, signs));
+    last_from_ = {&onnx, knife_edges, signs};
   }
   if (const std::string misfit = hardware_misfit(*last_); !misfit.empty()) {
     fail("{}: {}", onnx.source.file.path.string(), misfit);
@@ -127,7 +128,8 @@ LoadedQuery load_models(ModelFile& model, const Description& description) {
         file.onnx(is_other ? description.other_output.value_or(output) : output);
     if (is_other) check_comparable(model.onnx(output), onnx);
     const auto lowered =
-        file.lowered(onnx, read_domain(description, onnx.graph, is_other), loaded.knife_edges);
+        file.lowered(onnx, read_domain(description, onnx.graph, is_other), loaded.knife_edges,
+                     description.weight_flips ? Signs::Flipping : Signs::Fixed);
     refuse_wrong_scale(*lowered, onnx.source.file.path.string(), description, is_other);
     loaded.add_model(onnx.source, lowered);
   };

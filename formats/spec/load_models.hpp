@@ -13,13 +13,13 @@ class ModelFile {
   const OnnxModel& onnx(const std::string& output = "");
   // Of a result of onnx(). Lowers it again only if something differs from the last call.
   std::shared_ptr<const Model> lowered(const OnnxModel& onnx, InputDomain domain,
-                                       KnifeEdges knife_edges);
+                                       KnifeEdges knife_edges, Signs signs = Signs::Fixed);
 
  private:
   Source source_;
   std::map<std::string, OnnxModel> by_output_;
   std::shared_ptr<const Model> last_;
-  std::pair<const OnnxModel*, KnifeEdges> last_from_;
+  std::tuple<const OnnxModel*, KnifeEdges, Signs> last_from_;
 };
 
 // Lowers the models on the inputs that the options or the VNN-LIB file state. Of the query it sets

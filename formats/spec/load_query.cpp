@@ -3,28 +3,40 @@
 #include <numeric>
 
 #include "formats/image/data_set.hpp"
+#include "formats/spec/named_inputs.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/saliency.hpp"
+#include "lib/network/binary_weights.hpp"
 #include "lib/query/validate.hpp"
 
 namespace bnn {
 namespace {
 
-std::vector<bool> read_mask_option(const Description& description, const Graph& graph) {
-  std::vector<bool> mask(graph.input_count);
-  if (const auto* list = std::get_if<IndexList>(&*description.mask)) {
-    for (const auto input :
-         listed_indices(*list, graph.input_count, "the inputs", description.place("mask")))
-      mask[input] = true;
-    return mask;
+// A pipe can be read only once, and the feature table is needed several times.
+Description with_features_read(Description description) {
+  if (description.features && !description.features->bytes)
+    description.features->bytes =
+        std::make_shared<const std::string>(open_data(*description.features).all());
+  return description;
+}
+
+std::vector<std::filesystem::path> files_of(const Description& description) {
+  std::vector<std::filesystem::path> files;
+  const auto add = [&](const auto& option) {
+    if (const Source* file = option ? std::get_if<Source>(&*option) : nullptr)
+      files.push_back(file->path);
+  };
+  if (!description.spec.empty()) files.push_back(description.spec);
+  for (const auto* file :
+       {&description.image, &description.labels, &description.vnnlib, &description.features}) {
+    if (*file) files.push_back((*file)->path);
   }
-  const auto& file = std::get<Source>(*description.mask);
-  mask = read_mask(open_data(file), graph.input_shape);
-  if (std::find(mask.begin(), mask.end(), true) == mask.end()) {
-    fail("{}: every value is 0, so nothing could change; mark the inputs that may",
-         file.path.string());
-  }
-  return mask;
+  for (const auto* list : {&description.mask, &description.rising, &description.falling})
+    add(*list);
+  add(description.class_names);
+  for (const Source& file : description.exclude.value_or(std::vector<Source>()))
+    files.push_back(file.path);
+  return files;
 }
 
 // The options go before the data set's own label column.
@@ -44,62 +56,105 @@ void read_given_labels(const Description& description, int class_count, Images& 
 
 }  // namespace
 
-QuerySet::QuerySet(ModelFile& model, const Description& description)
-    : radii_place_(description.place("epsilon")) {
-  const Property property = validate(description);
+QuerySet::QuerySet(ModelFile& model, const Description& given)
+    : radii_place_(given.place("epsilon")) {
+  const Property property = validate(given);
+  const Description description = with_features_read(given);
   common_ = load_models(model, description);
   common_.salient = description.salient;
+  std::ranges::move(files_of(description), std::back_inserter(common_.inputs));
   Query& query = common_.query;
   query.property = property;
+  if (std::optional<FeatureTable> features = read_features(description, query.model->graph)) {
+    query.feature_names = std::move(features->names);
+    query.limits = std::move(features->limits);
+  }
   apply_settings(description, query);
   radii_ = radii_of(description);
   for (const double radius : radii_) cost_within(radius, query, radii_place_);
+  if (description.image) images_ = read_images(description, *query.model, query.keeps_labels());
+  query.class_names = description.image ? images_.class_names
+                                        : read_class_names(description, query.model->class_count());
+  read_region(description);
+  read_exclusions(description);
+  if (!description.image) return;
 
-  if (!description.spec.empty()) common_.inputs.push_back(description.spec);
-  for (const auto* file : {&description.image, &description.labels, &description.vnnlib}) {
-    if (*file) common_.inputs.push_back((*file)->path);
-  }
-  if (description.mask) {
-    query.mask = read_mask_option(description, query.model->graph);
-    if (const auto* file = std::get_if<Source>(&*description.mask))
-      common_.inputs.push_back(file->path);
-  }
-  if (const auto* file =
-          description.class_names ? std::get_if<Source>(&*description.class_names) : nullptr)
-    common_.inputs.push_back(file->path);
-  for (const Source& file : description.exclude.value_or(std::vector<Source>())) {
-    for (Point& point : read_images({.image = file}, *query.model).points)
-      query.excluded.push_back(std::move(point));
-    common_.inputs.push_back(file.path);
-  }
-  if (!description.image) {
-    query.class_names = read_class_names(description, query.model->class_count());
-    return;
-  }
-
-  images_ = read_images(description, *query.model, query.traits().keeps_labels);
   common_.image_name = images_.name;
-  query.class_names = images_.class_names;
   chosen_.resize(images_.points.size());
   std::iota(chosen_.begin(), chosen_.end(), 0);
   if (description.rho)
     query.images_to_fool = share_of(*description.rho, static_cast<int>(chosen_.size()));
-
   read_given_labels(description, query.model->class_count(), images_);
-  if (query.traits().keeps_labels && query.target) pass_over_target_class(description);
+  if (query.keeps_labels() && query.target) pass_over_target_class(description);
 }
 
-Prediction QuerySet::label_at(std::size_t position) const {
+void QuerySet::read_region(const Description& description) {
+  Query& query = common_.query;
+  read_named_inputs(description, images_.columns, query);
+  if (description.weight_flips && binary_weights(query.model->network).empty())
+    fail("{}: no layer of the model has binary or ternary weights",
+         description.place("weight-flips"));
+  std::vector<std::int64_t>& own = query.limits.radii;
+  if (query.traits().ordered || (!description.image && !query.traits().pairs)) own.clear();
+  if (!own.empty() && query.norm == Norm::Infinity &&
+      std::ranges::count(own, Limits::kAnyChange) == 0) {
+    if (radii_.size() > 1)
+      fail("{}: each feature has an epsilon of its own; empty the cells that these radii are for",
+           radii_place_);
+    radii_.clear();
+  }
+  const bool is_open = radii_.empty() && own.empty() && !description.mask && !description.salient &&
+                       !description.patch && !query.minimize && !query.traits().ordered &&
+                       (description.image || query.traits().pairs);
+  keeps_input_ = is_open && description.weight_flips;
+  if (is_open && !keeps_input_)
+    fail(
+        "{}: no feature has an epsilon; fill in that column, or give --epsilon, --mask or "
+        "--minimize",
+        description.place("features"));
+}
+
+// They must lie on the steps of the region.
+void QuerySet::read_exclusions(const Description& description) {
+  for (const Source& file : description.exclude.value_or(std::vector<Source>())) {
+    Images excluded =
+        read_images({.image = file, .features = description.features}, *common_.query.model);
+    if (!excluded.domains.empty() || !images_.domains.empty())
+      fail("{}: this needs all rows to lie on their features' steps; give finer ones",
+           description.place("exclude"));
+    std::ranges::move(excluded.points, std::back_inserter(common_.query.excluded));
+  }
+}
+
+std::shared_ptr<const Model> QuerySet::model_at(std::size_t position) const {
+  return images_.model_at(position, common_.query.model,
+                          common_.query.limits.weight_flips > 0 ? Signs::Flipping : Signs::Fixed);
+}
+
+Prediction QuerySet::label_at(const Model& model, std::size_t position) const {
   if (has_given_labels()) return {{static_cast<int>(images_.labels[position])}};
-  return predict(*common_.query.model, images_.points[position]);
+  return predict(model, images_.points[position]);
+}
+
+// Under L-infinity a feature's own radius takes the place of this one.
+void QuerySet::set_radius(double radius, LoadedQuery& loaded) const {
+  Query& query = loaded.query;
+  const std::int64_t cost = cost_within(radius, query, radii_place_);
+  if (query.norm != Norm::Infinity || query.limits.radii.empty()) {
+    query.budget = cost;
+    return;
+  }
+  std::ranges::replace(query.limits.radii, Limits::kAnyChange, cost);
+  loaded.shared_radius = radius;
 }
 
 // An image cannot be moved to the class that it has.
 void QuerySet::pass_over_target_class(const Description& description) {
   const Query& query = common_.query;
   std::vector<std::size_t> others = chosen_;
-  std::erase_if(others,
-                [&](std::size_t position) { return label_at(position).top == query.target; });
+  std::erase_if(others, [&](std::size_t position) {
+    return label_at(*model_at(position), position).top == query.target;
+  });
   if (others.empty()) {
     fail("{}: class {} is the label that the input keeps; choose another class",
          description.place("target"), query.target->value);
@@ -115,14 +170,17 @@ LoadedQuery QuerySet::at(std::size_t position, std::size_t radius) const {
   invariant(position < size());
   LoadedQuery loaded = common_;
   Query& query = loaded.query;
-  if (!radii_.empty()) query.budget = cost_within(radii_.at(radius), query, radii_place_);
+  if (!radii_.empty()) set_radius(radii_.at(radius), loaded);
+  if (keeps_input_) query.budget = 0;
   const std::span<const std::size_t> all = chosen_;
   for (const std::size_t image : size() == 1 ? all : all.subspan(position, 1)) {
+    query.model = model_at(image);
+    query.other = images_.model_at(image, query.other);
     query.images.push_back(images_.points[image]);
     loaded.indices.push_back(images_.indices[image]);
     if (is_by_image() && !images_.files.empty()) loaded.image_name += "/" + images_.files[image];
-    if (!query.traits().keeps_labels) continue;
-    const Prediction kept = label_at(image);
+    if (!query.keeps_labels()) continue;
+    const Prediction kept = label_at(*query.model, image);
     if (!kept.rivals.empty())
       query.rival_labels[static_cast<int>(query.labels.size())] = kept.rivals;
     query.labels.push_back(kept.top);

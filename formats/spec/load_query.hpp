@@ -37,7 +37,12 @@ class QuerySet {
   void refuse_several_radii() const;
 
  private:
-  Prediction label_at(std::size_t position) const;
+  void read_region(const Description& description);
+  void read_exclusions(const Description& description);
+  void set_radius(double radius, LoadedQuery& loaded) const;
+  std::shared_ptr<const Model> model_at(std::size_t position) const;
+  Prediction label_at(const Model& model, std::size_t position) const;
+
   void pass_over_target_class(const Description& description);
 
   LoadedQuery common_;  // without images
@@ -45,6 +50,7 @@ class QuerySet {
   std::vector<std::size_t> chosen_;  // positions in `images_`
   std::vector<double> radii_;
   std::string radii_place_;
+  bool keeps_input_ = false;  // only weights change
 };
 
 LoadedQuery load_query(const Source& model, const Description& description);

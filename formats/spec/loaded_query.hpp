@@ -21,7 +21,9 @@ struct LoadedQuery {
   std::vector<std::filesystem::path> inputs;  // every file that was read
   std::shared_ptr<const Vnnlib> vnnlib;       // the declarations, if it was read from such a file
   std::string image_name;                     // of the file that holds the images
-  std::optional<double> salient;              // the fraction that the mask was narrowed to
+  // The option's radius, where it went to the features that have none of their own.
+  std::optional<double> shared_radius;
+  std::optional<double> salient;  // the fraction that the mask was narrowed to
 
   // Makes it the first model, or else the second, and notes its files.
   void add_model(const ModelSource& source, std::shared_ptr<const Model> lowered) {

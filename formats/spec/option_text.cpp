@@ -16,12 +16,7 @@ struct OptionText {
     if (!value) fail("{}: found '{}'; give {}", place, excerpt(text), wanted);
     return *value;
   }
-  std::optional<Interval> ends(char separator) const {
-    const auto parts = split(text, separator);
-    const auto low = parse_integer(parts.front()), high = parse_integer(parts.back());
-    if (parts.size() > 2 || !low || !high || *low > *high) return std::nullopt;
-    return Interval{*low, *high};
-  }
+  std::optional<Interval> ends(char separator) const { return parse_ends(text, separator); }
   std::vector<OptionText> pieces() const {
     std::vector<OptionText> all;
     for (const std::string_view piece : split(text, ',')) all.push_back({piece, place, folder});
@@ -54,7 +49,19 @@ struct OptionText {
   void read(Mask& mask) const {
     const bool is_list =
         text.find_first_not_of("0123456789,- ") == std::string_view::npos && text != "-";
-    is_list ? read(mask.emplace<IndexList>()) : read(mask.emplace<Source>());
+    if (is_list) return read(mask.emplace<IndexList>());
+    std::error_code absent;
+    const bool is_file = text == "-" || (std::filesystem::exists(folder / text, absent) &&
+                                         !std::filesystem::is_directory(folder / text, absent));
+    is_file ? read(mask.emplace<Source>()) : read(mask.emplace<NameList>());
+  }
+
+  void read(Rectangle& size) const {
+    const std::string lower = lower_case(text);
+    const auto sides = split(lower, 'x');
+    const char* wanted = "a height and a width, such as 3x3";
+    size = {expect(parse_integer(sides.size() > 2 ? text : sides.front()), wanted),
+            expect(parse_integer(sides.back()), wanted)};
   }
   void read(NameList& names) const {
     for (const OptionText& piece : pieces()) names.emplace_back(piece.text);
@@ -111,6 +118,13 @@ void set_option(Description& description, const QueryOption& option, std::string
         OptionText{text, place, folder}.read(description.*member);
       },
       option.member);
+}
+
+std::optional<Interval> parse_ends(std::string_view text, char separator) {
+  const auto parts = split(text, separator);
+  const auto low = parse_integer(parts.front()), high = parse_integer(parts.back());
+  if (parts.size() > 2 || !low || !high || *low > *high) return std::nullopt;
+  return Interval{*low, *high};
 }
 
 std::vector<std::string> option_names() {

@@ -14,7 +14,15 @@ namespace bnn {
 void set_option(Description& description, const QueryOption& option, std::string_view text,
                 const std::filesystem::path& folder = {});
 
+// What joins a list into the option's text.
+inline const char* list_separator(const QueryOption& option) {
+  return option.holds<Interval>() ? ":" : option.holds<Rectangle>() ? "x" : ",";
+}
+
 std::vector<std::string> option_names();
+
+// One integer, or two rising ones with the separator between them.
+std::optional<Interval> parse_ends(std::string_view text, char separator);
 
 // In any letter case.
 template <typename Enum>

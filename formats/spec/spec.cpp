@@ -40,13 +40,13 @@ std::vector<std::string> flag_values(const toml::node& node, const QueryOption& 
   std::vector<std::string> values;
   for (const toml::node& element : *node.as_array()) values.push_back(scalar_text(element, place));
   if (option.holds<std::vector<Source>>()) return values;
-  const bool takes_list = option.holds<Interval>() || option.holds<IndexList>() ||
-                          option.holds<Mask>() || option.holds<Names>() ||
-                          option.holds<std::vector<double>>() ||
+  const bool takes_list = option.holds<Interval>() || option.holds<Rectangle>() ||
+                          option.holds<IndexList>() || option.holds<Mask>() ||
+                          option.holds<Names>() || option.holds<std::vector<double>>() ||
                           option.holds<std::vector<Radius>>();
   if (!takes_list) fail("{}: give one value, not a list", place);
   if (values.empty()) fail("{}: the list is empty", place);
-  return {join(values, option.holds<Interval>() ? ":" : ",")};
+  return {join(values, list_separator(option))};
 }
 
 // Appends a value as one element, or a list as several.
@@ -60,6 +60,8 @@ void append(toml::array& array, const Value& value) {
     array.push_back(value.path.generic_string());
   } else if constexpr (std::is_same_v<Value, Interval>) {
     array.insert(array.cend(), {value.low, value.high});
+  } else if constexpr (std::is_same_v<Value, Rectangle>) {
+    array.push_back(fmt::format("{}x{}", value.height, value.width));
   } else if constexpr (std::is_same_v<Value, Radius>) {
     value.denominator ? array.push_back(fmt::format("{}/{}", value.value, *value.denominator))
                       : array.push_back(value.value);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "formats/image/feature_table.hpp"
 #include "formats/image/write_image.hpp"
 #include "formats/spec/spec.hpp"
 #include "formats/vnnlib/vnnlib.hpp"
@@ -29,46 +30,75 @@ std::vector<double> scaling_list(const Model& model, std::vector<float> InputDom
   return listed;
 }
 
+IndexList inputs_with_order(const Limits& limits, int sign) {
+  IndexList list;
+  for (int input = 0; input < limits.orders.size(); ++input) {
+    if (limits.orders[input].sign == sign) list.push_back({input, input});
+  }
+  return list;
+}
+
+void describe_values(const Query& query, Files& files, Description& spec) {
+  const InputDomain& domain = query.model->domain;
+  if (domain.kind == InputDomain::Kind::Steps) {
+    spec.features =
+        add_file(files, "features.csv", features_text(query.feature_names, domain, query.limits));
+    return;
+  }
+  spec.range = domain.ranges[0];
+  spec.divide = scaling_list(*query.model, &InputDomain::divide);
+  spec.mean = scaling_list(*query.model, &InputDomain::mean);
+  spec.std = scaling_list(*query.model, &InputDomain::deviation);
+  if (!query.other) return;
+  spec.other_divide = scaling_list(*query.other, &InputDomain::divide);
+  spec.other_mean = scaling_list(*query.other, &InputDomain::mean);
+  spec.other_std = scaling_list(*query.other, &InputDomain::deviation);
+}
+
+void describe_limits(const Limits& limits, Description& spec) {
+  if (limits.patch) spec.patch = Rectangle{limits.patch->height, limits.patch->width};
+  if (limits.weight_flips > 0) spec.weight_flips = limits.weight_flips;
+  if (const IndexList rising = inputs_with_order(limits, 1); !rising.empty()) spec.rising = rising;
+  if (const IndexList falling = inputs_with_order(limits, -1); !falling.empty())
+    spec.falling = falling;
+}
+
 Description describe_named(const Query& query, Files& files) {
-  const auto points = [&](const char* name, const Shape& shape, const std::vector<Point>& all) {
-    Point values;
-    for (const Point& point : all) values.insert(values.end(), point.begin(), point.end());
-    return add_file(files, name, npy_bytes(stacked_shape(shape, std::ssize(all)), values));
+  const auto integers = [&](const char* name, const Shape& shape, const Point& values) {
+    return add_file(files, name, npy_bytes(shape, values));
+  };
+  const Shape& shape = query.model->graph.input_shape;
+  const auto points = [&](const char* name, const std::vector<Point>& all) {
+    return add_file(files, name, points_npy(query.model->domain, shape, all));
   };
   const auto radius = [&](double cost) {
     return Radius{query.norm == Norm::Two ? std::sqrt(cost) : cost};
   };
-  const Shape& shape = query.model->graph.input_shape;
   Description spec{.property = query.property,
-                   .range = query.model->domain.ranges[0],
-                   .divide = scaling_list(*query.model, &InputDomain::divide),
-                   .mean = scaling_list(*query.model, &InputDomain::mean),
-                   .std = scaling_list(*query.model, &InputDomain::deviation),
                    .ties = query.ties,
                    .minimize = query.minimize,
-                   .count = query.count != Count::No};
-  if (query.other) {
-    spec.other_divide = scaling_list(*query.other, &InputDomain::divide);
-    spec.other_mean = scaling_list(*query.other, &InputDomain::mean);
-    spec.other_std = scaling_list(*query.other, &InputDomain::deviation);
-  }
-  if (!query.images.empty()) spec.image = points("image.npy", shape, query.images);
-  const bool has_centre = spec.image || query.traits().pairs;
-  if (has_centre || !query.excluded.empty()) spec.norm = query.norm;
+                   .count = query.count != Count::No,
+                   .tolerance = query.tolerance};
+  describe_values(query, files, spec);
+  describe_limits(query.limits, spec);
+  if (!query.images.empty()) spec.image = points("image.npy", query.images);
+  const bool has_centre = !query.traits().ordered && (spec.image || query.traits().pairs);
+  if (has_centre || query.budget || query.minimize || !query.excluded.empty())
+    spec.norm = query.norm;
   if (query.budget) spec.epsilon = std::vector{radius(*query.budget)};
   if (!query.mask.empty()) {
-    spec.mask = points("mask.npy", shape, {Point(query.mask.begin(), query.mask.end())});
+    spec.mask = integers("mask.npy", shape, Point(query.mask.begin(), query.mask.end()));
   } else if (has_centre && !query.budget && !query.minimize) {
     spec.mask = IndexList{{0, query.model->graph.input_count - 1}};
   }
   if (!query.excluded.empty()) {
-    spec.exclude = Files{points("exclude.npy", shape, query.excluded)};
+    spec.exclude = Files{points("exclude.npy", query.excluded)};
     spec.exclude_distance = radius(query.exclusion_cost);
   }
   Point labels;
   for (const ClassIndex label : query.labels) labels.push_back(label.value);
   if (labels.size() == 1) spec.label = labels.front();
-  if (labels.size() > 1) spec.labels = points("labels.npy", {std::ssize(labels)}, {labels});
+  if (labels.size() > 1) spec.labels = integers("labels.npy", {std::ssize(labels)}, labels);
   if (query.target) spec.target = query.target->value;
   if (query.traits().perturbs) spec.rho = query.images_to_fool / static_cast<double>(labels.size());
   if (query.margin > 0) spec.margin = query.margin;
@@ -79,8 +109,9 @@ Description describe_named(const Query& query, Files& files) {
 Description describe_asserted(const LoadedQuery& loaded, Files& files) {
   std::vector networks{loaded.model.signature};
   if (loaded.query.other) networks.push_back(loaded.other.value_or(loaded.model).signature);
-  Description spec{
-      .vnnlib = add_file(files, "query.vnnlib", vnnlib_text(loaded.query.assertions, networks))};
+  Description spec{.vnnlib = add_file(
+                       files, "query.vnnlib",
+                       vnnlib_text(loaded.query.assertions, networks, loaded.query.limits.orders))};
   const InputDomain& domain = loaded.query.model->domain;
   if (domain.kind != InputDomain::Kind::Grid) return spec;
   // The number of levels that gives this grid again: the most that any interval has kept.

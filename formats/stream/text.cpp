@@ -87,6 +87,7 @@ std::string aligned_text(const TextTable& table, std::string_view indent) {
           column == 0 ? fmt::format("{:<{}}", cell, width) : fmt::format("  {:>{}}", cell, width);
     }
   }
+  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
   return join(lines, "\n") + "\n";
 }
 

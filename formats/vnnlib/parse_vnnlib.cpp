@@ -106,22 +106,32 @@ void extract_spread(Vnnlib& file) {
   const int count = file.networks.front().input.size;
   std::array<std::vector<double>, 2> below;  // how far this side may lie below the other
   below.fill(std::vector<double>(count, INFINITY));
+  std::vector<InputOrder> orders(count);
   std::vector<int> lines(count);
   for (const Assertion& part : file.assertions.formula.parts) {
     if (!ties_inputs(part)) continue;
     const Comparison& tie = part.comparison;
-    // NaN is equal to nothing, so a strict or one-sided tie fails the test below.
+    // NaN is equal to nothing, so any other tie fails the tests below.
     double& bound = below[tie.left->side][tie.left->index];
-    bound = tie.strict || tie.offset > 0 ? NAN : std::min(bound, std::abs(tie.offset));
+    bound = (tie.strict && tie.offset != 0) || tie.offset > 0
+                ? NAN
+                : std::min(bound, std::abs(tie.offset));
+    orders[tie.left->index].strict |= tie.strict;
     lines[tie.left->index] = tie.line;
   }
   for (int input = 0; input < count; ++input) {
-    if (below[0][input] == below[1][input]) continue;
+    double &first = below[0][input], &second = below[1][input];
+    if (first == second && !orders[input].strict) continue;
+    orders[input].sign = second == 0 && first > 0 ? 1 : first == 0 && second > 0 ? -1 : 0;
+    first = std::max(first, second);
+    if (orders[input].sign != 0) continue;
     fail(
-        "{}, line {}: the two networks' inputs must be equal, or their difference must lie "
+        "{}, line {}: the two networks' inputs must be equal or in order, or their difference must "
+        "lie "
         "between -d and d with both ends included",
         file.name, lines[input]);
   }
+  if (std::ranges::any_of(orders, &InputOrder::sign)) file.orders = std::move(orders);
   std::erase_if(file.assertions.formula.parts, ties_inputs);
   refuse_remaining_ties(file.assertions.formula, file.name);
   file.assertions.spread = std::move(below[0]);

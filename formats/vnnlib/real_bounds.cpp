@@ -28,7 +28,9 @@ struct RealBound {
 
 std::optional<RealBound> real_bound_in(const Assertion& assertion) {
   const Comparison& comparison = assertion.comparison;
-  if (assertion.kind != Assertion::Kind::Compare || compares_outputs(comparison)) return {};
+  if (assertion.kind != Assertion::Kind::Compare || compares_outputs(comparison) ||
+      !comparison.sum.empty())
+    return {};
   const bool is_lower = comparison.left.has_value();
   return RealBound{(is_lower ? comparison.left : comparison.right)->index, is_lower,
                    is_lower ? comparison.offset : -comparison.offset, comparison.strict};

@@ -11,6 +11,7 @@
 
 #include "formats/onnx/read_onnx.hpp"
 #include "lib/query/query.hpp"
+#include "lib/region/limits.hpp"
 
 namespace bnn {
 
@@ -51,6 +52,7 @@ struct Vnnlib {
   std::string name;  // of the file
   std::vector<DeclaredNetwork> networks;
   Assertions assertions;
+  std::vector<InputOrder> orders;  // between two networks' inputs, if any has one
   StandIns stand_ins;
   std::vector<std::shared_ptr<const RoundedSum>> rounded_sums;
   bool uses_default_output = false;  // whatever its place in the graph
@@ -60,7 +62,8 @@ struct Vnnlib {
 Vnnlib parse_vnnlib(std::string_view text, const std::string& name);
 Vnnlib read_vnnlib(const std::filesystem::path& path);
 // A 2.0 file that reads as these assertions again. A second network is declared on its own.
-std::string vnnlib_text(const Assertions& assertions, const std::vector<OnnxSignature>& networks);
+std::string vnnlib_text(const Assertions& assertions, const std::vector<OnnxSignature>& networks,
+                        const std::vector<InputOrder>& orders = {});
 // The shortest decimal that reads as the value again, with a point and without an exponent.
 std::string vnnlib_number(double value);
 

@@ -58,6 +58,12 @@ class VnnlibWriter {
 
   std::string comparison_text(const Comparison& comparison) const {
     const char* equal = comparison.strict ? "" : "=";
+    if (!comparison.sum.empty()) {
+      std::string terms;
+      for (const auto& [input, sign] : comparison.sum)
+        terms += sign > 0 ? " " + name_of(input) : " (- " + name_of(input) + ")";
+      return fmt::format("(>{} (+{}) {})", equal, terms, vnnlib_number(comparison.offset));
+    }
     if (!comparison.left) {
       return fmt::format("(<{} {} {})", equal, name_of(*comparison.right),
                          vnnlib_number(0 - comparison.offset));
@@ -98,17 +104,21 @@ std::string vnnlib_number(double value) {
   return std::string(digits.data(), end) + (value == std::trunc(value) ? ".0" : "");
 }
 
-std::string vnnlib_text(const Assertions& assertions, const std::vector<OnnxSignature>& networks) {
+std::string vnnlib_text(const Assertions& assertions, const std::vector<OnnxSignature>& networks,
+                        const std::vector<InputOrder>& orders) {
   VnnlibWriter writer;
   for (std::size_t side = 0; side < networks.size(); ++side) {
     writer.declare(network_of(networks[side], side == 0 ? "" : "2"));
   }
   for (int input = 0; networks.size() == 2 && input < assertions.spread.size(); ++input) {
-    if (std::isinf(assertions.spread[input])) continue;
+    const InputOrder order = orders.empty() ? InputOrder{} : orders[input];
     for (const int side : {0, 1}) {
+      const bool is_upper = order.sign == (side == 1 ? 1 : -1);
+      if (!is_upper && std::isinf(assertions.spread[input])) continue;
       writer.add({Assertion::Kind::Compare,
                   {Operand{Operand::Kind::Input, side, input},
-                   Operand{Operand::Kind::Input, 1 - side, input}, 0 - assertions.spread[input]}});
+                   Operand{Operand::Kind::Input, 1 - side, input},
+                   is_upper ? 0 : 0 - assertions.spread[input], is_upper && order.strict}});
     }
   }
   const bool all = assertions.formula.kind == Assertion::Kind::All;

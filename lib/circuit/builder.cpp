@@ -33,12 +33,6 @@ std::uint64_t gate_hash(const LinearSum& sum, std::int64_t bound) {
   return hash;
 }
 
-std::int64_t sum_of_largest(std::vector<std::int64_t>& numbers, std::int64_t count) {
-  const auto end = numbers.begin() + std::min(count, std::ssize(numbers));
-  std::nth_element(numbers.begin(), end, numbers.end(), std::greater());
-  return std::accumulate(numbers.begin(), end, std::int64_t{0});
-}
-
 std::vector<BlockInput> weightless_inputs(const LinearSum& sum) {
   std::vector<BlockInput> inputs;
   inputs.reserve(sum.terms.size());

@@ -53,6 +53,7 @@ void renumber(Circuit& circuit) {
   }
   for (NeuronLabel& label : legend.neurons) renumbering.apply(label.lit);
   for (OutputLabel& label : legend.outputs) renumbering.apply(label.lit);
+  for (Lit& split : circuit.splits) renumbering.apply(split);
   renumbering.apply(circuit.goal);
   for (Lit& constraint : circuit.constraints) renumbering.apply(constraint);
   if (circuit.budget) renumbering.apply(circuit.budget->holds);
@@ -149,6 +150,7 @@ void remove_unused(Circuit& circuit) {
   std::erase_if(legend.edges, [&](const Edge& edge) { return !used[edge.variable.number]; });
   std::erase_if(legend.neurons, unused);
   std::erase_if(legend.outputs, unused);
+  std::erase_if(circuit.splits, [&](Lit split) { return !used[split.var().number]; });
   renumber(circuit);
   std::map<const Weights*, std::vector<Block*>> layers;
   for (Block& block : circuit.blocks) {

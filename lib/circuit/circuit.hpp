@@ -57,6 +57,10 @@ struct Circuit {
   // nearest value of the cell; for pairs, the cost between the two cells of each input.
   Norm norm = Norm::Infinity;
   bool pairs = false;
+  // Gates that halve the region, the coarsest first. A search does well to decide them before
+  // anything else, since bounds say little until it is known where the changes lie.
+  std::vector<Lit> splits;
+
   // Under `minimize`: positive weights that add up to the cost.
   std::optional<std::vector<Term>> objective;
   // Under `count`: assignments to the choices' variables match the witnesses one for one.

@@ -47,7 +47,8 @@ struct BitWeights {
   bool operator==(const BitWeights&) const = default;
 };
 
-// One input that can change, as free variables.
+// One input that can change, as free variables. Or, with a negative `input`, whether the binary
+// weight ~input flips, which costs nothing.
 struct Choice {
   int side = 0;  // 1 for the second point of a pair
   int input = 0;
@@ -56,6 +57,10 @@ struct Choice {
   std::vector<Var> variables;
   std::variant<Thresholds, BitWeights> coding;
 
+  static Choice of_flip(std::int32_t weight) {
+    return {0, ~weight, {0, 1}, 0, {}, Thresholds{{1}}};
+  }
+  bool is_flip() const { return input < 0; }
   bool is_binary() const { return std::holds_alternative<BitWeights>(coding); }
   const std::vector<InputValue>& thresholds() const { return std::get<Thresholds>(coding).values; }
   const std::vector<std::int64_t>& bit_weights() const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
+#include <numeric>
 
 #include "lib/base/control.hpp"
 
@@ -26,6 +28,28 @@ RowMeasure measure_row(std::span<const std::int16_t> row, const std::vector<Numb
 }
 
 }  // namespace
+
+std::int64_t sum_of_largest(std::vector<std::int64_t>& numbers, std::int64_t count) {
+  const auto end = numbers.begin() + std::min(count, std::ssize(numbers));
+  std::nth_element(numbers.begin(), end, numbers.end(), std::greater());
+  return std::accumulate(numbers.begin(), end, std::int64_t{0});
+}
+
+void add_multiple(Value& sum, const Value& value, std::int64_t factor) {
+  sum.order_encoded = false;
+  sum.base += factor * value.base;
+  for (const Term& term : value.terms) {
+    if (factor != 0) sum.terms.push_back({term.lit ^ (factor < 0), std::abs(factor) * term.weight});
+    if (factor < 0) sum.base += factor * term.weight;
+  }
+}
+
+Value difference_of(const Value& left, const Value& right) {
+  Value difference = left;
+  add_multiple(difference, right, -1);
+  difference.range = {left.range.low - right.range.high, left.range.high - right.range.low};
+  return difference;
+}
 
 Sums::Sums(std::vector<Column> columns, std::shared_ptr<const Weights> weights)
     : columns_(std::move(columns)),
@@ -71,6 +95,16 @@ Interval Sums::range(int row) {
 std::int64_t Sums::base(int row) {
   measure(row);
   return measured_base_;
+}
+
+Value Sums::value(int row) {
+  Value sum{.range = range(row)};
+  const std::span<const std::int16_t> weights = weights_->row(row);
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].value != nullptr && weights[i] != 0)
+      add_multiple(sum, *columns_[i].value, weights[i] * columns_[i].scale);
+  }
+  return sum;
 }
 
 std::vector<BlockInput> Sums::block_inputs() const {

@@ -19,6 +19,13 @@ struct Value {
   bool operator==(const Value&) const = default;
 };
 
+// It reorders the numbers.
+std::int64_t sum_of_largest(std::vector<std::int64_t>& numbers, std::int64_t count);
+
+// Adds factor * `value`, and leaves the range as it is.
+void add_multiple(Value& sum, const Value& value, std::int64_t factor);
+Value difference_of(const Value& left, const Value& right);
+
 // Weighted sums of one list of values, which become a block once a gate needs them.
 class Sums {
  public:
@@ -35,6 +42,8 @@ class Sums {
   Interval range(int row);
   // The row's sum when no term holds.
   std::int64_t base(int row);
+  // The row's sum on its own.
+  Value value(int row);
   std::vector<BlockInput> block_inputs() const;
   const std::shared_ptr<const Weights>& weights() const { return weights_; }
 

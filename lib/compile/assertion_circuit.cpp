@@ -4,6 +4,7 @@
 
 #include "lib/base/error.hpp"
 #include "lib/compile/class_circuit.hpp"
+#include "lib/compile/input_sum_circuit.hpp"
 #include "lib/graph/program.hpp"
 #include "lib/query/output_comparison.hpp"
 
@@ -42,6 +43,7 @@ bool bounds_input(const Comparison& comparison) {
 void collect_cuts(const InputDomain& domain, const Assertion& assertion,
                   std::vector<InputUse>& uses) {
   for (const Assertion& part : assertion.parts) collect_cuts(domain, part, uses);
+  add_summed_uses(domain, assertion.comparison, uses);
   if (assertion.kind != Assertion::Kind::Compare || !bounds_input(assertion.comparison)) return;
   const InputBound bound = input_bound(domain, assertion.comparison);
   uses[bound.operand.index].cuts.push_back(bound.cut);
@@ -121,6 +123,7 @@ Truth assertion_goal(Builder& builder, const Query& query, const std::vector<Fre
   const InputDomain& domain = query.model->domain;
   OutputGates outputs(builder, query, copies);
   const auto leaf = [&](const Comparison& comparison, bool decides_top_class) {
+    if (!comparison.sum.empty()) return sum_meets_bound(builder, domain, comparison, inputs);
     if (!bounds_input(comparison)) return outputs.compare(comparison, decides_top_class);
     const InputBound bound = input_bound(domain, comparison);
     const Value& value = inputs[bound.operand.index].values[bound.operand.side];

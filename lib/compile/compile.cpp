@@ -7,7 +7,10 @@
 #include "lib/compile/assertion_circuit.hpp"
 #include "lib/compile/class_circuit.hpp"
 #include "lib/compile/distance_circuit.hpp"
+#include "lib/compile/flip_circuit.hpp"
+#include "lib/compile/limit_circuit.hpp"
 #include "lib/query/cover.hpp"
+#include "lib/query/output_comparison.hpp"
 #include "lib/query/region.hpp"
 
 namespace bnn {
@@ -27,15 +30,17 @@ bool is_worth_merging(const Query& query) {
 class Goals {
  public:
   Goals(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
-        const std::vector<InputUse>& uses, Readings readings, Edges edges)
+        const std::vector<InputUse>& uses, Readings readings, Edges edges, const WeightFlips* flips)
       : builder_(builder),
         query_(query),
         inputs_(inputs),
         uses_(uses),
         readings_(readings),
-        edges_(edges) {}
+        edges_(edges),
+        flips_(flips) {}
 
   Truth goal() {
+    if (query_.is_about_outputs()) return outputs_move();
     switch (query_.property) {
       case Property::Robustness:
       case Property::Inversion:
@@ -43,6 +48,7 @@ class Goals {
       case Property::Universal:
         return fools_enough();
       case Property::GlobalRobustness:
+      case Property::Monotonicity:
         return classes_differ(*query_.model, 1);
       case Property::Equivalence:
         return classes_differ(*query_.other, 0);
@@ -57,7 +63,7 @@ class Goals {
 
  private:
   NetworkCopy add_copy(const Model& model, std::vector<Value> values, int copy) {
-    return add_network(builder_, model.network, std::move(values), uses_, copy, edges_);
+    return add_network(builder_, model.network, std::move(values), uses_, copy, edges_, flips_);
   }
 
   // The target, or else any class but the image's label.
@@ -86,6 +92,30 @@ class Goals {
     return builder_.at_least_of(fooled, query_.images_to_fool);
   }
 
+  // Under robustness the first evaluation is that of the image, which folds to constants.
+  Truth outputs_move() {
+    std::vector<Value> first = values_of(inputs_, 0);
+    if (query_.property == Property::Robustness)
+      std::ranges::transform(query_.images.front(), first.begin(), Value::constant);
+    const Model& second_model = model_of(query_, 1);
+    const NetworkCopy one = add_copy(*query_.model, std::move(first), 0);
+    const NetworkCopy two =
+        add_copy(second_model, values_of(inputs_, has_pairs(query_) ? 1 : 0), 1);
+    LogitGates logits(builder_, {&one, &two});
+    const auto logit = [&](const std::optional<Operand>& output) {
+      return output->side * second_model.graph.logit_count + output->index;
+    };
+    std::vector<Truth> cases;
+    for (const Comparison& move : output_moves(query_))
+      cases.push_back(
+          logits.leads(logit(move.left), logit(move.right), order_of(query_, move).value()));
+    Truth moves = builder_.any_of(cases);
+    if (!moves.is_sharp() && query_.model->graph.head == second_model.graph.head)
+      moves.may = builder_.all({moves.may, logits_may_differ(builder_, one, two)});
+    return moves;
+  }
+
+  // For monotonicity, the second class must be the lower one.
   Truth classes_differ(const Model& second_model, int second_side) {
     const NetworkCopy one = add_copy(*query_.model, values_of(inputs_, 0), 0);
     const NetworkCopy two = add_copy(second_model, values_of(inputs_, second_side), 1);
@@ -93,12 +123,16 @@ class Goals {
     LogitGates second_logits(builder_, {&two});
     ClassGates first(builder_, first_logits, 0, *query_.model, query_.ties, 0);
     ClassGates second(builder_, second_logits, 0, second_model, query_.ties, 1);
-    std::vector<Truth> cases;
+    std::vector<Truth> cases, lower;
     for (ClassIndex top; top.value < query_.model->class_count(); ++top.value) {
       if (top == query_.target) continue;
       const Truth is_top =
           query_.margin > 0 ? first.leads_all_by(top, query_.margin) : first.is(top);
-      const Truth moves = query_.target ? second.is(*query_.target) : second.is_not(top);
+      const bool ordered = query_.traits().ordered;
+      const Truth moves = ordered         ? builder_.any_of(lower)
+                          : query_.target ? second.is(*query_.target)
+                                          : second.is_not(top);
+      if (ordered) lower.push_back(second.is(top));
       cases.push_back(builder_.all_of({is_top, moves}));
     }
     Truth differ = builder_.any_of(cases);
@@ -116,6 +150,7 @@ class Goals {
   const std::vector<InputUse>& uses_;
   Readings readings_;
   Edges edges_;
+  const WeightFlips* flips_;
 };
 
 std::vector<InputUse> input_uses(const Query& query, bool only_decides) {
@@ -123,7 +158,9 @@ std::vector<InputUse> input_uses(const Query& query, bool only_decides) {
   add_input_uses(query.model->network, uses);
   if (query.other) add_input_uses(query.other->network, uses);
   if (query.traits().asserted) add_asserted_cuts(query, uses);
-  if (query.model->domain.kind == InputDomain::Kind::Floats && only_decides && !query.other) {
+  add_group_cuts(query.limits, uses);
+  if (query.model->domain.kind == InputDomain::Kind::Floats && only_decides && !query.other &&
+      !sums_inputs(query.assertions.formula)) {
     for (int input = 0; input < uses.size(); ++input)
       sharpen_steps(reach_of(query, input), uses[input]);
   }
@@ -151,12 +188,19 @@ Circuit compile_with(const Query& query, const CompileOptions& options, Readings
   builder.circuit().projected = counting;
   builder.circuit().simplified = options.simplify;
   const std::vector<FreeInput> inputs = add_inputs(builder, query, uses);
+  std::optional<WeightFlips> flips;
+  if (query.limits.weight_flips > 0)
+    flips.emplace(builder, query.model->network, query.limits.weight_flips,
+                  options.folds_by_flips && options.simplify);
   if (options.simplify) builder.assume_changes(most_changes(query, inputs));
-  Truth goal = Goals(builder, query, inputs, uses, readings, edges).goal();
+  Truth goal =
+      Goals(builder, query, inputs, uses, readings, edges, flips ? &*flips : nullptr).goal();
   if (goal.may == kFalse) goal = Truth::of(kFalse);
   builder.circuit().goal = readings == Readings::Every ? goal.must : goal.may;
   builder.assume_changes(std::nullopt);
   add_exclusions(builder, query, inputs);
+  add_limits(builder, query, inputs);
+  if (flips) flips->limit(options.simplify && !counting);
   if (options.budget_gates || has_pairs(query) || query.minimize) {
     add_distance(builder, query, inputs, options.simplify && !counting);
   } else if (query.budget && query.norm != Norm::Infinity) {

@@ -21,6 +21,8 @@ struct CompileOptions {
 
   // A real input's threshold may stand for its step, wherever in the knife edge that is taken.
   bool sharpens_steps = true;
+  // Whether to fold the neurons that so few flipped weights cannot turn. A proof does not see why.
+  bool folds_by_flips = true;
 };
 
 // Without a knife edge in reach, the circuit can be satisfied exactly when the query has a witness.

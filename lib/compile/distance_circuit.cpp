@@ -66,11 +66,7 @@ void add_steps_of(Builder& builder, CostReasons reasons, std::vector<CostStep>& 
 CostReasons reasons_between_numbers(Builder& builder, const FreeInput& input, const Price& price) {
   const Interval range = input.cells.range;
   const std::int64_t width = range.size() - 1;
-  Value difference{0, input.values[0].terms, {-width, width}, false};
-  for (const Term& term : input.values[1].terms) {
-    difference.terms.push_back({~term.lit, term.weight});
-    difference.base -= term.weight;
-  }
+  const Value difference = difference_of(input.values[0], input.values[1]);
   std::vector<std::int64_t> bounds, costs;
   for (std::int64_t gap = 1; gap <= width; ++gap) {
     const std::int64_t cost = price(range.low, range.low + gap);
@@ -159,10 +155,12 @@ std::vector<Term> objective_terms(Builder& builder, const Query& query,
   return rises_of(steps);
 }
 
-void tie_asserted_pairs(Builder& builder, const Query& query, const FreeInput& input) {
+// Keeps the two points within the distance that this input has of its own.
+void tie_pair(Builder& builder, const Query& query, const FreeInput& input) {
   const int index = input.cells.input;
   const InputDomain& domain = query.model->domain;
   const Price too_far = [&](InputValue low, InputValue high) {
+    if (!query.traits().asserted) return high - low > query.limits.radius(index) ? 1 : 0;
     const double gap = double{domain.to_float(index, high)} - domain.to_float(index, low);
     return gap > query.assertions.spread[index] ? 1 : 0;
   };
@@ -174,7 +172,9 @@ void tie_asserted_pairs(Builder& builder, const Query& query, const FreeInput& i
 }  // namespace
 
 std::optional<std::int64_t> most_changes(const Query& query, const std::vector<FreeInput>& inputs) {
-  if (!query.budget || query.norm == Norm::Infinity || has_pairs(query)) return std::nullopt;
+  if (!query.budget || query.norm == Norm::Infinity || has_pairs(query) ||
+      query.limits.weight_flips > 0)
+    return std::nullopt;
   std::vector<std::int64_t> costs;
   for (const FreeInput& input : inputs) {
     const Choice& cells = input.cells;
@@ -207,9 +207,10 @@ void add_exclusions(Builder& builder, const Query& query, const std::vector<Free
 
 void add_distance(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
                   bool only_used) {
-  const bool asserted_pairs = query.traits().asserted && has_pairs(query);
+  const bool ties_pairs =
+      (query.traits().asserted || !query.limits.radii.empty()) && has_pairs(query);
   const bool needs_budget = query.budget && (query.norm != Norm::Infinity || has_pairs(query));
-  if (!asserted_pairs && !needs_budget && !query.minimize) return;
+  if (!ties_pairs && !needs_budget && !query.minimize) return;
 
   Circuit& circuit = builder.circuit();
   const std::vector<bool> used = used_variables(circuit);
@@ -221,8 +222,8 @@ void add_distance(Builder& builder, const Query& query, const std::vector<FreeIn
     }
     if (counts) charged_inputs.push_back(&input);
   }
-  if (asserted_pairs) {
-    for (const FreeInput* input : charged_inputs) tie_asserted_pairs(builder, query, *input);
+  if (ties_pairs) {
+    for (const FreeInput* input : charged_inputs) tie_pair(builder, query, *input);
   }
   if (needs_budget) {
     const Price price = charged(query.norm, *query.budget);

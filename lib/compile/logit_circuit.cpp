@@ -101,6 +101,10 @@ LogitGates::LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies)
       }
     }
   }
+  for (const Value& shift : copies_[0]->logit_shifts) {
+    columns[{&shift}] = static_cast<int>(values.size());
+    values.push_back({&shift});
+  }
   weights_->columns = static_cast<int>(values.size());
   const auto add_row = [&](const NetworkCopy& copy, const Neuron& neuron, bool high) {
     weights_->values.resize((weights_->rows + 1) * values.size());
@@ -116,6 +120,8 @@ LogitGates::LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies)
         weight = checked_weight(weight + digits[i]);
       }
     }
+    if (!copy.logit_shifts.empty())
+      row[columns.at({&copy.logit_shifts[&neuron - copy.network->head.neurons.data()]})] = 1;
     return weights_->rows++;
   };
   for (const NetworkCopy* copy : copies_) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lib/base/error.hpp"
+#include "lib/compile/flip_circuit.hpp"
 
 namespace bnn {
 namespace {
@@ -50,13 +51,15 @@ class ValueOfSteps {
 
 class LayerGates {
  public:
-  LayerGates(Builder& builder, NetworkCopy& copy, int copy_index, int layer_index, Edges edges)
+  LayerGates(Builder& builder, NetworkCopy& copy, int copy_index, int layer_index, Edges edges,
+             const WeightFlips* flips)
       : builder_(builder),
         copy_(copy),
         layer_(copy.network->layers[layer_index]),
         copy_index_(copy_index),
         layer_index_(layer_index),
-        edges_(edges) {}
+        edges_(edges),
+        flips_(layer_.flip_rows.empty() ? nullptr : flips) {}
 
   void add(const std::vector<InputUse>& uses) {
     for (; neuron_ < layer_.neurons.size(); ++neuron_) {
@@ -130,10 +133,23 @@ class LayerGates {
       }
     }
     const int row = neuron().row;
-    const auto reaches = [&](std::int64_t bound) { return builder_.at_least(*sums_, row, bound); };
+    const Interval slack = flips_ != nullptr ? flips_->reach(layer_, neuron(), copy_) : Interval{};
+    const auto range_of = [&](Sums& sums) {
+      return Interval{sums.range(row).low + slack.low, sums.range(row).high + slack.high};
+    };
+    const auto at_least = [&](Sums& sums, std::int64_t bound) {
+      if (flips_ == nullptr) return builder_.at_least(sums, row, bound);
+      // Most neurons are too far from their steps to need the gates of the flips.
+      const Interval range = range_of(sums);
+      if (bound <= range.low || bound > range.high) return Lit::constant(bound <= range.low);
+      Value sum = flips_->shift(layer_, neuron(), copy_);
+      add_multiple(sum, sums.value(row), 1);
+      return builder_.at_least(std::move(sum.terms), bound - sum.base);
+    };
+    const auto reaches = [&](std::int64_t bound) { return at_least(*sums_, bound); };
     activate([&](int /*index*/, const Step& step) {
-      if (!high_sums_) return across_edge(step, sums_->range(row), reaches);
-      return Truth{reaches(step.must_from), builder_.at_least(*high_sums_, row, step.may_from)};
+      if (!high_sums_) return across_edge(step, range_of(*sums_), reaches);
+      return Truth{reaches(step.must_from), at_least(*high_sums_, step.may_from)};
     });
   }
 
@@ -240,6 +256,7 @@ class LayerGates {
   const Layer& layer_;
   int copy_index_, layer_index_;
   Edges edges_;
+  const WeightFlips* flips_;
   int neuron_ = 0;
   std::optional<Sums> sums_, high_sums_;  // of the patch at hand
   std::shared_ptr<const Weights> split_weights_;
@@ -301,12 +318,16 @@ void add_input_uses(const Network& network, std::vector<InputUse>& uses) {
 }
 
 NetworkCopy add_network(Builder& builder, const Network& network, std::vector<Value> inputs,
-                        const std::vector<InputUse>& uses, int copy, Edges edges) {
+                        const std::vector<InputUse>& uses, int copy, Edges edges,
+                        const WeightFlips* flips) {
   NetworkCopy result{&network, std::move(inputs)};
   result.units.resize(network.unit_count);
   for (int index = 0; index < network.layers.size(); ++index) {
-    LayerGates(builder, result, copy, index, edges).add(uses);
+    LayerGates(builder, result, copy, index, edges, flips).add(uses);
   }
+  if (flips == nullptr) return result;
+  for (const Neuron& logit : network.head.neurons)
+    result.logit_shifts.push_back(flips->shift(network.head, logit, result));
   return result;
 }
 

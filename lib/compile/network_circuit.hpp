@@ -32,11 +32,14 @@ enum class Edges {
   Bounded,  // each unit has a least and a greatest value
 };
 
+class WeightFlips;
+
 // The network's units on the given inputs.
 struct NetworkCopy {
   const Network* network = nullptr;
   std::vector<Value> units;                 // their least values
   std::unordered_map<Unit, Value> highest;  // where that is another
+  std::vector<Value> logit_shifts;  // what flipped weights add to each logit's sum, if any may flip
 
   const Value& high(Unit unit) const {
     const auto found = highest.find(unit);
@@ -45,6 +48,7 @@ struct NetworkCopy {
 };
 
 NetworkCopy add_network(Builder& builder, const Network& network, std::vector<Value> inputs,
-                        const std::vector<InputUse>& uses, int copy, Edges edges);
+                        const std::vector<InputUse>& uses, int copy, Edges edges,
+                        const WeightFlips* flips = nullptr);
 
 }  // namespace bnn

@@ -62,6 +62,7 @@ struct SumInstruction {
   int groups = 1;
   bool rows_first = true;  // the output is [row][patch in group]; else [patch][row in group]
 
+  bool is_pool = false;   // its weights only say how to average; the model does not store them
   Spread weights;         // of all rows
   double widest_row = 0;  // the largest Spread::width of a row
 

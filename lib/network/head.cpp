@@ -83,12 +83,15 @@ struct Logit {
   FunctionId function = Functions::kVariable;
   Fingerprint spelling;
   bool is_line = false;
+  FlipRow flips;
 };
 
 Logit sum_logit(const IntegerSum& sum, int element) {
   const IntegerSum::Result result = sum.results[element];
-  return {sum.layer.patch(result.patch), sum.layer.weights->row(result.row),
-          sum.scales[result.scale]};
+  return {.patch = sum.layer.patch(result.patch),
+          .row = sum.layer.weights->row(result.row),
+          .scale = sum.scales[result.scale],
+          .flips = sum.layer.flip_rows.empty() ? FlipRow{} : sum.layer.flip_rows[result.row]};
 }
 
 Logit unit_logit(const Feed& feed, int index) {
@@ -122,6 +125,7 @@ class HeadMaker {
       std::vector<std::int64_t> weights(logit.row.columns);
       for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = sign * logit.row[i];
       weights_.add(weights);
+      if (lowering_.signs == Signs::Flipping) head.flip_rows.push_back(logit.flips);
     }
     lowering_.effort.spend(fan_in_ / 4);
     head.neurons.push_back({patch, row, score});
@@ -232,7 +236,8 @@ void add_head(Lowering& lowering, std::span<const Element> logits) {
     head.name = stage.origin.name;
     head.has_real_weights |= stage.sum->layer.has_real_weights;
     any_long = any_long || is_long(*stage.sum, logit.index);
-    all_affine = all_affine && lowering.functions.is_affine(logit.function);
+    all_affine = all_affine && stage.sum->layer.flip_rows.empty() &&
+                 lowering.functions.is_affine(logit.function);
   }
   any_long&& all_affine ? add_lines(lowering, logits) : add_tables(lowering, logits);
 }

@@ -45,13 +45,15 @@ class UnitSum {
  public:
   UnitSum(const SumInstruction& sum, Feed feed) : sum_(sum), feed_(std::move(feed)) {}
 
-  IntegerSum run(std::span<const float> weights) && {
+  IntegerSum run(std::span<const float> weights, std::int32_t first_weight) && {
     constexpr int kLargestFanIn = 1 << 22;
     const int fan_in = sum_.patches.fan_in;
     if (fan_in > kLargestFanIn) fail("it sums {} terms; the limit is {}", fan_in, kLargestFanIn);
     result_.layer.fan_in = fan_in;
     read_patches();
     fit_weights(weights);
+    if (first_weight >= 0) allow_flips(first_weight);
+
     Memo<std::array<int, 2>, int> scales;
     result_.results.resize(static_cast<std::size_t>(sum_.patches_per_group()) * sum_.rows);
     for (int element = 0; element < result_.results.size(); ++element) {
@@ -121,6 +123,29 @@ class UnitSum {
     result_.layer.weights = std::move(rows).finish(sum_.patches.fan_in);
   }
 
+  // A layer is binary if all of its rows are. Negating a signal must give a whole unit again.
+  void allow_flips(std::int32_t first_weight) {
+    if (std::ranges::any_of(fits_,
+                            [](const RowScale& fit) { return fit.largest > 1 || fit.is_real; }))
+      return;
+    std::optional<double> offset;
+    bool is_whole = true;
+    for (std::size_t element = 0; element < feed_.units.size(); ++element) {
+      const double own = feed_.signals[feed_.kinds[element]].offset;
+      if (feed_.units[element] != kPadding && !offset) offset = own;
+      is_whole = is_whole && own == (feed_.units[element] == kPadding ? 0 : *offset);
+    }
+    const double pivot = 2 * offset.value_or(0) / feed_.quantum;
+    if (!is_whole || pivot != std::round(pivot) || std::fabs(pivot) > kLargestUnitValue) {
+      fail(
+          "the values that it reads are not evenly spaced around 0, so its weights cannot be "
+          "flipped exactly; drop --weight-flips");
+    }
+    for (int row = 0; row < sum_.rows; ++row)
+      result_.layer.flip_rows.push_back(
+          {first_weight + row * sum_.patches.fan_in, static_cast<std::int32_t>(pivot)});
+  }
+
   SumScale measure(const std::vector<Run>& runs, int row) const;
 
   const SumInstruction& sum_;
@@ -140,7 +165,14 @@ SumScale UnitSum::measure(const std::vector<Run>& runs, int row) const {
   double gross = 0;
   int start = 0;
   for (const Run& run : runs) {
-    const Signal& signal = feed_.signals[run.kind];
+    Signal signal = feed_.signals[run.kind];
+    if (!result_.layer.flip_rows.empty()) {
+      // A flipped weight on u counts as the weight itself on -u - pivot.
+      const std::int64_t pivot = result_.layer.flip_rows[row].pivot;
+      const auto [low, high] = signal.reach;
+      signal.reach = {std::min(low, -high - pivot), std::max(high, -low - pivot)};
+      signal.stride = std::gcd(signal.stride, 2 * low + pivot);
+    }
     const WeightTotals totals = total_weights(weights, start, run.end, fit);
     scale.error += fit.miss * (run.end - start) * signal.magnitude;
     start = run.end;
@@ -197,8 +229,9 @@ Axis SumScale::axis(const Folding& folding, KnifeEdges knife_edges) const {
   return axis;
 }
 
-IntegerSum sum_of_units(const SumInstruction& sum, std::span<const float> weights, Feed feed) {
-  return UnitSum(sum, std::move(feed)).run(weights);
+IntegerSum sum_of_units(const SumInstruction& sum, std::span<const float> weights, Feed feed,
+                        std::int32_t first_weight) {
+  return UnitSum(sum, std::move(feed)).run(weights, first_weight);
 }
 
 void check_size(double magnitude, double gross) {

@@ -56,7 +56,10 @@ struct IntegerSum {
   const SumScale& scale_of(int element) const { return scales[results[element].scale]; }
 };
 
-IntegerSum sum_of_units(const SumInstruction& sum, std::span<const float> weights, Feed feed);
+// Unless `first_weight` is negative, its binary rows may flip, and their weights have numbers from
+// that on.
+IntegerSum sum_of_units(const SumInstruction& sum, std::span<const float> weights, Feed feed,
+                        std::int32_t first_weight);
 
 // Refuses a sum that float32 or our integers cannot hold. `gross` is that of the integers' terms.
 void check_size(double magnitude, double gross);

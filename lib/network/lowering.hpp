@@ -40,6 +40,7 @@ struct UnitReach {
 struct Lowering {
   const InputDomain& domain;
   KnifeEdges knife_edges;
+  Signs signs = Signs::Fixed;
   Functions functions;
   std::vector<Stage> stages;
   Effort effort;

@@ -7,8 +7,10 @@
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/graph/layout.hpp"
+#include "lib/network/binary_weights.hpp"
 #include "lib/network/lowering.hpp"
 #include "lib/network/nested_sum.hpp"
+#include "lib/network/summed_features.hpp"
 
 namespace bnn {
 namespace {
@@ -124,6 +126,7 @@ class SymbolicRun {
   }
 
   Elements add_shortcuts(const Origin& origin, const Elements& addends, float sign) {
+    refuse_flips();
     const SumInstruction pairs{.patches = {2, progression(0, std::ssize(addends))}, .rows = 1};
     return add_stage(
         {origin, sum_of_sums(lowering_, pairs, std::array{1.0F, sign}, addends, Nesting::Shortcut)},
@@ -140,13 +143,29 @@ class SymbolicRun {
 
   Elements apply(const Instruction& instruction, const SumInstruction& sum) {
     const std::vector<float>& weights = program_.tensors[instruction.operands[1].tensor].values;
-    const Elements& operand = elements(instruction.operands[0].tensor);
+    const Elements operand =
+        with_features_as_sums(lowering_, elements(instruction.operands[0].tensor));
     const bool is_nested = std::ranges::any_of(
         operand, [&](const Element& element) { return is_affine_in_sum(lowering_, element); });
-    return add_stage({instruction.origin,
-                      is_nested ? sum_of_sums(lowering_, sum, weights, operand, Nesting::Layer)
-                                : sum_of_units(sum, weights, add_units(lowering_, operand))},
-                     output_size(instruction));
+    if (is_nested) {
+      refuse_flips();
+      return add_stage(
+          {instruction.origin, sum_of_sums(lowering_, sum, weights, operand, Nesting::Layer)},
+          output_size(instruction));
+    }
+    const bool may_flip = lowering_.signs == Signs::Flipping && !sum.is_pool;
+    return add_stage(
+        {instruction.origin, sum_of_units(sum, weights, add_units(lowering_, operand),
+                                          may_flip ? first_weight_of(program_, instruction) : -1)},
+        output_size(instruction));
+  }
+
+  // The weights of a sum of sums are products of the graph's.
+  void refuse_flips() const {
+    if (lowering_.signs == Signs::Flipping)
+      fail(
+          "it sums other sums or raw features, so its weights cannot be flipped one by one; drop "
+          "--weight-flips");
   }
 
   Elements apply(const Instruction& instruction, const MaxInstruction& max) {
@@ -171,9 +190,12 @@ void check_domain(const Program& program, const InputDomain& domain) {
     }
     if (!program.integer_inputs) continue;
     const Range allowed = *program.integer_inputs;
-    const bool is_unscaled = domain.kind == InputDomain::Kind::Integers &&
-                             domain.divide[input] == 1 && domain.deviation[input] == 1 &&
-                             first == std::trunc(first);
+    const bool has_whole_steps =
+        domain.kind == InputDomain::Kind::Steps
+            ? domain.steps[input].step == std::trunc(domain.steps[input].step)
+            : domain.kind == InputDomain::Kind::Integers && domain.divide[input] == 1 &&
+                  domain.deviation[input] == 1;
+    const bool is_unscaled = has_whole_steps && first == std::trunc(first);
     if (!is_unscaled || !allowed.contains(first) || !allowed.contains(last)) {
       fail(
           "the model's input type holds the integers {} to {}; keep range within them, with no "
@@ -220,14 +242,14 @@ std::string hardware_misfit(const Model& model) {
   return hardware_misfit(model, low, high);
 }
 
-Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges) {
+Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges, Signs signs) {
   invariant(domain.ranges.size() == graph.input_count);
   check_domain(*graph.program, domain);
   check_nested_work(*graph.program);
-  Lowering lowering{domain, knife_edges};
+  Lowering lowering{domain, knife_edges, signs};
   lowering.network.input_count = lowering.network.unit_count = graph.input_count;
   SymbolicRun(*graph.program, lowering).run();
-  return {std::move(graph), std::move(domain), std::move(lowering.network)};
+  return {std::move(graph), std::move(domain), std::move(lowering.network), knife_edges};
 }
 
 }  // namespace bnn

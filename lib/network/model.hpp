@@ -10,11 +10,15 @@ namespace bnn {
 // an inexact sum, or the interpreter's alone.
 enum class KnifeEdges { None, Sums, All };
 
+// Flipping: the network holds for every choice of its binary weights' signs.
+enum class Signs { Fixed, Flipping };
+
 // A graph with its integer form on one input domain.
 struct Model {
   Graph graph;
   InputDomain domain;
   Network network;
+  KnifeEdges knife_edges = KnifeEdges::All;
 
   // A single output stands for two classes: class 1 when it is positive, else class 0.
   int class_count() const { return std::max(graph.logit_count, 2); }
@@ -31,6 +35,7 @@ std::string hardware_misfit(const Model& model);
 std::string hardware_misfit(const Model& model, const Point& low, const Point& high);
 
 // Refuses, naming the node, what has no integer form.
-Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges = KnifeEdges::All);
+Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges = KnifeEdges::All,
+            Signs signs = Signs::Fixed);
 
 }  // namespace bnn

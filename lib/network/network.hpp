@@ -47,6 +47,13 @@ struct Neuron {
   std::int32_t activation = 0;  // Threshold and Sum layers; in the head, an index into scores
 };
 
+// A row of binary weights that may change sign. Flipping the weight w on the unit u adds
+// -w * (2 * u + pivot) to the sum, which the neuron's steps or score allow for.
+struct FlipRow {
+  std::int32_t first = -1;  // the number of its first weight; negative if it is not binary
+  std::int32_t pivot = 0;
+};
+
 struct Layer {
   enum class Kind {
     Threshold,  // an activation of one input; fan_in is 1
@@ -65,6 +72,8 @@ struct Layer {
   std::vector<Activation> activations;
   bool has_real_weights = false;  // its integers are their fixed-point form
   bool sums_sums = false;         // it stands for several nodes, such as a layer and its shortcut
+
+  std::vector<FlipRow> flip_rows;  // by row; empty where no weight may flip
 
   std::span<const Unit> patch(int index) const {
     return {patches.data() + static_cast<std::size_t>(index) * fan_in,

@@ -63,6 +63,9 @@ int StairFinder::find_for_input(const Element& element) {
   if (domain.kind == InputDomain::Kind::Grid) {
     key.source = grids_.try_emplace(domain.grid[input], grids_.size()).first->second;
     most_treads = kLargestUnitValue;
+  } else if (domain.kind == InputDomain::Kind::Steps) {
+    key.source = input;
+    most_treads = kLargestUnitValue + 1;
   } else if (domain.kind == InputDomain::Kind::Integers) {
     key.scaling = {domain.divide[input], domain.mean[input], domain.deviation[input]};
     most_treads = kLargestUnitValue + 1;

@@ -12,6 +12,10 @@ bool compares_outputs(const Comparison& comparison) {
   return operand && operand->kind == Operand::Kind::Output;
 }
 
+bool sums_inputs(const Assertion& assertion) {
+  return !assertion.comparison.sum.empty() || std::ranges::any_of(assertion.parts, sums_inputs);
+}
+
 bool orders_two_outputs(const Comparison& comparison) {
   return compares_outputs(comparison) && comparison.left && comparison.right &&
          comparison.left->side == comparison.right->side && comparison.offset == 0;

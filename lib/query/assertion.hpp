@@ -15,6 +15,11 @@ struct Operand {
   bool operator==(const Operand&) const = default;
 };
 
+struct Summand {
+  Operand input;
+  int sign = 1;
+};
+
 // left - right >= offset, or > when strict. An absent operand is 0. It bounds one input, bounds
 // one output, or compares two outputs.
 struct Comparison {
@@ -22,6 +27,7 @@ struct Comparison {
   double offset = 0;
   bool strict = false;
   int line = 0;
+  std::vector<Summand> sum;  // if not empty, this takes the place of left - right
 };
 
 struct Assertion {
@@ -39,6 +45,8 @@ struct Assertions {
 };
 
 bool compares_outputs(const Comparison& comparison);
+// Whether any of its comparisons is about a sum.
+bool sums_inputs(const Assertion& assertion);
 // Whether it just asks which of two outputs of one network is larger.
 bool orders_two_outputs(const Comparison& comparison);
 

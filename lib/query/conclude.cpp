@@ -4,7 +4,6 @@
 
 #include "lib/base/error.hpp"
 #include "lib/query/region.hpp"
-#include "lib/region/region_size.hpp"
 
 namespace bnn {
 namespace {
@@ -26,10 +25,13 @@ void take_model(const Query& query, const Legend& legend, const Outcome& outcome
     return;
   }
   // Gates order squashed outputs by thresholds, which is coarser than comparing two of them.
+  // So are their bounds on a sum of real inputs, and on a network whose weights may flip.
   const Graph& graph = query.model->graph;
-  const bool is_squashed =
-      graph.picks_from_softmax || (query.traits().asserted && graph.head != Head::Logits);
-  if (is_squashed && answer.replay.doubt.empty() && !answer.replay.classes.empty())
+  const bool reads_outputs = query.traits().asserted || query.is_about_outputs();
+  const bool is_coarse = graph.picks_from_softmax ||
+                         (reads_outputs && graph.head != Head::Logits) ||
+                         query.limits.weight_flips > 0 || sums_inputs(query.assertions.formula);
+  if (is_coarse && answer.replay.doubt.empty() && !answer.replay.classes.empty())
     answer.replay.doubt = legend.knife_edge;
   if (answer.replay.doubt.empty()) {
     fail("the model from {} is no witness ({}); {}", outcome.source, answer.replay.fault,
@@ -59,9 +61,7 @@ void take_refutation(const Legend& legend, Evidence evidence, Answer& answer) {
 // A formula with a gap has no more models than any reading has witnesses, and one without no fewer.
 void take_count(const Query& query, const Legend& legend, const Outcome& outcome, Answer& answer) {
   Tally found = *outcome.count;
-  const std::string size = answer.tally
-                               ? answer.tally->region_size
-                               : region_size(legend, has_pairs(query), query.norm, query.budget);
+  const std::string size = answer.tally ? answer.tally->region_size : region_size(query, legend);
   if (found.is_exact() && is_less(size, found.low)) {
     fail("the count {} exceeds the region's size {}; is it for another formula?",
          found.low.substr(0, 60), size);

@@ -24,11 +24,15 @@ InputValue well_inside(Interval cell, Interval range, InputValue value) {
 Witness decode(const Query& query, const Legend& legend, const Assignment& assignment) {
   const int input_count = query.model->graph.input_count;
   std::vector<std::array<std::optional<Interval>, 2>> cells(input_count);
+  std::vector<std::int32_t> flips;
   for (const Choice& choice : legend.choices) {
-    cells[choice.input][choice.side] = choice.cell(choice.state_in(assignment));
+    const std::int64_t state = choice.state_in(assignment);
+    if (!choice.is_flip()) cells[choice.input][choice.side] = choice.cell(state);
+    if (choice.is_flip() && state == 1) flips.push_back(~choice.input);
   }
   const bool is_real = query.model->domain.kind == InputDomain::Kind::Floats;
-  Witness witness{std::vector<Point>(has_pairs(query) ? 2 : 1, Point(input_count))};
+  Witness witness{std::vector<Point>(has_pairs(query) ? 2 : 1, Point(input_count)),
+                  std::move(flips)};
   for (int input = 0; input < input_count; ++input) {
     const InputValue origin = origin_of(query, input);
     const Interval first = cells[input][0].value_or(Interval{origin, origin});
@@ -38,6 +42,15 @@ Witness decode(const Query& query, const Legend& legend, const Assignment& assig
       value = well_inside(first, query.model->domain.ranges[input], value);
     witness.points.front()[input] = value;
     witness.points.back()[input] = second.nearest(value);
+    const InputOrder order = query.limits.order(input);
+    if (!order.strict || !second.contains(value)) continue;
+    // Without cells of their own, the two take any values of the range.
+    const Interval cell = cells[input][0] ? second : query.model->domain.ranges[input];
+    if (cell.contains(value + order.sign)) {
+      witness.points.back()[input] += order.sign;
+    } else {
+      witness.points.front()[input] -= order.sign;
+    }
   }
   return witness;
 }

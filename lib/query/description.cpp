@@ -8,7 +8,8 @@ std::span<const QueryOption> option_table() {
   using D = Description;
   static constexpr auto kTable = std::to_array<QueryOption>({
       {"property", &D::property, "NAME",
-       "robustness (default), global-robustness, universal, equivalence or inversion"},
+       "robustness (default), global-robustness, universal, equivalence, inversion or "
+       "monotonicity"},
       {"image", &D::image, "FILE",
        "the input or data set: PNG, JPEG, PNM, BMP, .npy, .npz, CSV, IDX or a folder of pictures"},
       {"index", &D::index, "LIST",
@@ -22,7 +23,18 @@ std::span<const QueryOption> option_table() {
        "how far the input may change, in steps of the input values"},
       {"norm", &D::norm, "NORM", "inf (default), 0, 1 or 2"},
       {"mask", &D::mask, "FILE|LIST",
-       "only these inputs may change: an image whose other inputs are 0, or a list like 3,10-12"},
+       "only these inputs may change: an image whose other inputs are 0, or a list like 3,10-12 or "
+       "age,income"},
+      {"patch", &D::patch, "HxW", "only one rectangle of this size may change, at any position"},
+      {"weight-flips", &D::weight_flips, "K",
+       "up to this many binary weights may change sign as well"},
+      {"tolerance", &D::tolerance, "NUMBER",
+       "for a regression: a witness moves an output by more than this"},
+      {"rising", &D::rising, "LIST",
+       "monotonicity: raising these inputs never lowers the output or class"},
+      {"falling", &D::falling, "LIST", "monotonicity: raising these inputs never raises it"},
+      {"features", &D::features, "FILE",
+       "a CSV table of name,low,high,step,epsilon,group with a row for each input"},
       {"salient", &D::salient, "FRACTION",
        "only this most salient fraction of the inputs may change"},
       {"range", &D::range, "LOW:HIGH", "the integer values that an input takes (default: 0:255)"},

@@ -26,7 +26,11 @@ struct Radius {
 using IndexList = std::vector<Interval>;
 using NameList = std::vector<std::string>;
 using Names = std::variant<Source, NameList>;
-using Mask = std::variant<Source, IndexList>;
+using Mask = std::variant<Source, IndexList, NameList>;
+
+struct Rectangle {
+  std::int64_t height = 0, width = 0;
+};
 
 // Each member is the option of its name; docs/options.md has their meanings and defaults.
 struct Description {
@@ -48,6 +52,11 @@ struct Description {
   std::optional<std::vector<Source>> exclude;
   std::optional<Radius> exclude_distance;
   std::optional<Names> class_names;
+  std::optional<Source> features;
+  std::optional<Rectangle> patch;
+  std::optional<std::int64_t> weight_flips;
+  std::optional<double> tolerance;
+  std::optional<Mask> rising, falling;
 
   bool caller_uses_norm = false;                            // as to keep listed witnesses apart
   std::filesystem::path spec;                               // the file that set some of the options
@@ -66,7 +75,7 @@ using MemberOfDescription =
 struct QueryOption {
   std::string_view name;
   MemberOfDescription<Property, Norm, Ties, KnifeEdges, Count, std::int64_t, double, Interval,
-                      Radius, Source, Mask, Names, IndexList, std::vector<double>,
+                      Radius, Rectangle, Source, Mask, Names, IndexList, std::vector<double>,
                       std::vector<Radius>, std::vector<Source>, std::string>
       member;
   std::string_view value, help;  // for --help

@@ -62,9 +62,25 @@ Holds LogitJudge::classes_differ(const Query& query, Pair logits) {
   return any;
 }
 
+Holds LogitJudge::class_falls(const Model& model, Pair logits) {
+  Holds any = Holds::Never, lower = Holds::Never;
+  for (ClassIndex top; top.value < model.class_count(); ++top.value) {
+    any = std::max(any, std::min(is(model, *logits[0], top), lower));
+    lower = std::max(lower, is(model, *logits[1], top));
+  }
+  return any;
+}
+
+Holds LogitJudge::outputs_move(const Query& query, Pair logits) {
+  Holds any = Holds::Never;
+  for (const Comparison& move : output_moves(query))
+    any = std::max(any, compare_outputs(query, move, logits, false));
+  return any;
+}
+
 Holds LogitJudge::compare_outputs(const Query& query, const Comparison& comparison, Pair logits,
                                   bool decides_top_class) {
-  const auto& [left, right, offset, strict, line] = comparison;
+  const auto& [left, right, offset, strict, line, sum] = comparison;
   const std::optional<OutputOrder> order = order_of(query, comparison);
   if (!order) {
     const auto classes = [&](const std::optional<Operand>& operand) {
@@ -114,8 +130,9 @@ Holds LogitJudge::satisfies(const Query& query, const Witness& witness, Pair log
       if (kind == Operand::Kind::Output) return (*outputs)[side].outputs[index];
       return query.model->domain.to_float(index, witness.points[side][index]);
     };
-    return holds_if(leads_by(value(comparison.left), value(comparison.right), comparison.offset,
-                             comparison.strict));
+    double left = value(comparison.left);
+    for (const auto& [input, sign] : comparison.sum) left += sign * double{value(input)};
+    return holds_if(leads_by(left, value(comparison.right), comparison.offset, comparison.strict));
   };
   const auto join = [](Assertion::Kind kind, const std::vector<Holds>& parts) {
     const bool all = kind == Assertion::Kind::All;

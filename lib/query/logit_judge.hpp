@@ -26,6 +26,8 @@ class LogitJudge {
   // Both points' logits; they are the same where the query has one evaluation.
   using Pair = std::array<const LogitRanges*, 2>;
   Holds classes_differ(const Query& query, Pair logits);
+  Holds class_falls(const Model& model, Pair logits);
+  Holds outputs_move(const Query& query, Pair logits);
   // With `outputs`, the comparisons read those and not the logits.
   Holds satisfies(const Query& query, const Witness& witness, Pair logits,
                   const std::vector<Inference>* outputs = nullptr);

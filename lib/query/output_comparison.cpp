@@ -27,6 +27,17 @@ std::optional<OutputOrder> order_of(const Query& query, const Comparison& compar
   return OutputOrder{comparison.offset, comparison.strict, left, right};
 }
 
+std::vector<Comparison> output_moves(const Query& query) {
+  std::vector<Comparison> moves;
+  for (int output = 0; output < query.model->graph.logit_count; ++output) {
+    const Operand first{Operand::Kind::Output, 0, output}, second{Operand::Kind::Output, 1, output};
+    moves.push_back({first, second, query.tolerance.value_or(0), true});
+    if (!query.traits().ordered)
+      moves.push_back({second, first, query.tolerance.value_or(0), true});
+  }
+  return moves;
+}
+
 std::optional<Operand> may_underflow(const Comparison& comparison, OutputOrder order,
                                      bool decides_top_class) {
   if (!normalizes(order.left) || decides_top_class) return std::nullopt;

@@ -11,6 +11,7 @@
 #include "lib/network/model.hpp"
 #include "lib/query/assertion.hpp"
 #include "lib/query/property.hpp"
+#include "lib/region/limits.hpp"
 
 namespace bnn {
 
@@ -37,10 +38,13 @@ struct Query {
   Norm norm = Norm::Infinity;
   std::optional<std::int64_t> budget;  // the largest cost: epsilon, or under L2 its square, floored
   std::vector<bool> mask;              // the inputs that may change; empty for all
+  Limits limits;
 
   int images_to_fool = 0;  // universal: ceil(rho * images)
   double margin = 0;       // global robustness
   Ties ties = Ties::First;
+  // In place of another class, a witness has an output that differs by more than this.
+  std::optional<double> tolerance;
 
   // A witness's cost from each of these points, in the norm, exceeds exclusion_cost.
   std::vector<Point> excluded;
@@ -51,9 +55,15 @@ struct Query {
 
   Assertions assertions;
 
-  std::vector<std::string> class_names;  // only for showing; empty if they have none
+  std::vector<std::string> feature_names;  // where the inputs are a table's
+  std::vector<std::string> class_names;    // only for showing; empty if they have none
 
   const PropertyTraits& traits() const { return row_of(property); }
+  bool keeps_labels() const { return traits().keeps_labels && !tolerance; }
+  // Whether the goal compares outputs. Monotonicity does where there is just one.
+  bool is_about_outputs() const {
+    return tolerance || (traits().ordered && model->graph.logit_count == 1);
+  }
 };
 
 }  // namespace bnn

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "lib/region/region_size.hpp"
+
 namespace bnn {
 namespace {
 
@@ -23,7 +25,13 @@ bool may_change(const Query& query, int input) {
   if (query.traits().asserted && query.other) {
     return query.assertions.spread[input] > 0;
   }
-  return query.budget != 0 && (query.mask.empty() || query.mask[input]);
+  if (query.traits().ordered && query.limits.order(input).sign == 0) return false;
+  return query.budget != 0 && query.limits.radius(input) > 0 &&
+         (query.mask.empty() || query.mask[input]);
+}
+
+std::string region_size(const Query& query, const Legend& legend) {
+  return region_size(legend, has_pairs(query), query.norm, query.budget, query.limits);
 }
 
 InputValue origin_of(const Query& query, int input) {
@@ -43,6 +51,8 @@ Interval reach_of(const Query& query, int input) {
   const std::int64_t width = range.high - range.low;
   if (query.traits().perturbs) range = {-width, width};
   std::int64_t radius = query.budget ? largest_change(query.norm, *query.budget, width) : width;
+  // A pair's limits are on the distance between its points.
+  radius = has_pairs(query) ? width : std::min(radius, query.limits.radius(input));
   if (!may_change(query, input)) radius = 0;
   const InputValue origin = origin_of(query, input);
   return {range.nearest(origin - radius), range.nearest(origin + radius)};

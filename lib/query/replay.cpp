@@ -1,7 +1,9 @@
 // The properties once more, without gates: the judge of every witness.
 #include <algorithm>
+#include <set>
 
 #include "lib/base/error.hpp"
+#include "lib/network/binary_weights.hpp"
 #include "lib/query/logit_judge.hpp"
 #include "lib/query/output_comparison.hpp"
 #include "lib/query/region.hpp"
@@ -41,7 +43,13 @@ std::string range_fault(const Query& query, const Witness& witness) {
 std::string pair_fault(const Query& query, const Point& first, const Point& second) {
   const InputDomain& domain = query.model->domain;
   for (int input = 0; input < first.size(); ++input) {
-    if (first[input] == second[input]) continue;
+    const InputOrder order = query.limits.order(input);
+    const std::int64_t change = second[input] - first[input];
+    if (change * order.sign < (order.strict ? 1 : 0))
+      return fmt::format("input {} is out of order", input);
+    if (change == 0) continue;
+    if (std::abs(change) > query.limits.radius(input) && !query.traits().asserted)
+      return fmt::format("input {} differs by too much", input);
     if (!may_change(query, input)) return fmt::format("input {} may not differ", input);
     if (!query.traits().asserted) continue;
     const double gap =
@@ -53,8 +61,39 @@ std::string pair_fault(const Query& query, const Point& first, const Point& seco
   return {};
 }
 
+std::string group_fault(const Limits& limits, const Witness& witness) {
+  for (const auto& [name, inputs] : limits.groups) {
+    for (const Point& point : witness.points) {
+      if (std::ranges::count_if(inputs, [&](int input) { return point[input] == 1; }) != 1)
+        return fmt::format("the group {} is not one-hot", name);
+    }
+  }
+  return {};
+}
+
+bool fits_patch(const Patch& patch, const Point& before, const Point& after) {
+  std::set<int> rows, columns;
+  for (std::size_t input = 0; input < before.size(); ++input) {
+    if (before[input] == after[input]) continue;
+    rows.insert(patch.rows[input]);
+    columns.insert(patch.columns[input]);
+  }
+  return rows.empty() || (*rows.rbegin() - *rows.begin() < patch.height &&
+                          *columns.rbegin() - *columns.begin() < patch.width);
+}
+
+std::string flip_fault(const Query& query, const std::vector<std::int32_t>& flips) {
+  if (flips.size() > query.limits.weight_flips)
+    return fmt::format("it flips {} weights", flips.size());
+  if (flips.empty() || std::ranges::includes(binary_weights(query.model->network), flips))
+    return {};
+  return "it flips what is no binary weight";
+}
+
 std::string region_fault(const Query& query, const Witness& witness, Replay& result) {
+  if (std::string fault = flip_fault(query, witness.flips); !fault.empty()) return fault;
   if (std::string fault = range_fault(query, witness); !fault.empty()) return fault;
+  if (std::string fault = group_fault(query.limits, witness); !fault.empty()) return fault;
   const Point& last = witness.points.back();
   if (has_distance(query)) {
     result.before = witness.points.front();
@@ -67,10 +106,12 @@ std::string region_fault(const Query& query, const Witness& witness, Replay& res
       return fmt::format("it costs {}, over the budget of {}", *result.cost, *query.budget);
     }
   }
+  if (query.limits.patch && !fits_patch(*query.limits.patch, result.before, last))
+    return "its changes do not fit in one patch";
   for (const Point& point : query.excluded) {
     if (cost_between(query.norm, point, last) <= query.exclusion_cost) return "it is excluded";
   }
-  return pair_fault(query, witness.points.front(), last);
+  return has_pairs(query) ? pair_fault(query, witness.points.front(), last) : "";
 }
 
 // One statement about one or two evaluations of a network.
@@ -131,6 +172,10 @@ class Trial {
     return classes.back();
   }
 
+  void note_outputs(Replay& result) const {
+    for (const Inference& inference : inferences) result.outputs.push_back(inference.outputs);
+  }
+
   std::vector<Inference> inferences;
   std::vector<ClassIndex> classes;  // the interpreter's
   std::vector<LogitRanges> floats;
@@ -146,12 +191,13 @@ void take(Holds holds, std::string doubt, std::string fault, Replay& result) {
 }
 
 // Whether the point gets the target, or else any class but the label. It notes the class.
-Holds replay_move(const Query& query, const Point& point, int image, std::string& doubt,
-                  Replay& result) {
+Holds replay_move(const Query& query, const Model& model, const Point& point, int image,
+                  std::string& doubt, Replay& result) {
   const std::optional<ClassIndex> label =
       query.labels.empty() ? std::nullopt : std::optional(query.labels[image]);
   Trial trial(query.ties);
-  trial.add(*query.model, point);
+  trial.add(model, point);
+  if (!query.traits().perturbs) trial.note_outputs(result);
   const auto moves_from = [&](std::optional<ClassIndex> from) {
     return trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
       return judge.moves(*query.model, *logits[0], from, query.target);
@@ -170,10 +216,13 @@ Holds replay_move(const Query& query, const Point& point, int image, std::string
   return holds;
 }
 
-void replay_class(const Query& query, const Point& point, Replay& result) {
+void replay_class(const Query& query, const Witness& witness, Replay& result) {
+  std::optional<Model> flipped;
+  if (!witness.flips.empty()) flipped = with_flipped_weights(*query.model, witness.flips);
   result.classes = query.labels;
   std::string doubt;
-  const Holds holds = replay_move(query, point, 0, doubt, result);
+  const Holds holds = replay_move(query, flipped ? *flipped : *query.model, witness.points.front(),
+                                  0, doubt, result);
   take(holds, doubt, fmt::format("the network gives class {}", result.classes.back().value),
        result);
 }
@@ -183,7 +232,7 @@ void replay_universal(const Query& query, const Point& perturbation, Replay& res
   std::vector<Holds> fooled;
   for (int index = 0; index < query.images.size(); ++index) {
     const Point point = perturbed(query.model->domain, query.images[index], perturbation);
-    fooled.push_back(replay_move(query, point, index, doubt, result));
+    fooled.push_back(replay_move(query, *query.model, point, index, doubt, result));
   }
   result.fooled_images = std::count(fooled.begin(), fooled.end(), Holds::Always);
   if (query.images_to_fool == 0) return;
@@ -200,6 +249,7 @@ void replay_difference(const Query& query, const Witness& witness, Replay& resul
   const Holds holds = trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
     return judge.classes_differ(query, logits);
   });
+  trial.note_outputs(result);
   result.classes = {trial.classes.front(), trial.shown_class(query, trial.classes.front())};
   if (query.other && holds == Holds::Always) {
     result.difference =
@@ -210,11 +260,28 @@ void replay_difference(const Query& query, const Witness& witness, Replay& resul
        result);
 }
 
+// The outputs move too far or the wrong way, or the class falls.
+void replay_order(const Query& query, const Witness& witness, Replay& result) {
+  Trial trial(query.ties);
+  trial.add(*query.model,
+            query.property == Property::Robustness ? query.images.front() : witness.points.front());
+  trial.add(model_of(query, 1), witness.points.back());
+  const Holds holds = trial.judge([&](LogitJudge& judge, LogitJudge::Pair logits) {
+    return query.is_about_outputs() ? judge.outputs_move(query, logits)
+                                    : judge.class_falls(*query.model, logits);
+  });
+  trial.note_outputs(result);
+  result.classes = trial.classes;
+  take(holds, trial.doubt(),
+       query.is_about_outputs() ? "no output moves that way" : "the class does not fall", result);
+}
+
 void replay_assertions(const Query& query, const Witness& witness, Replay& result) {
   Trial trial(query.ties);
   for (int side = 0; side < witness.points.size(); ++side)
     trial.add(model_of(query, side), witness.points[side]);
   result.classes = trial.classes;
+  trial.note_outputs(result);
   const Holds holds = trial.in_every_reading([&](LogitJudge& judge, LogitJudge::Pair logits) {
     return judge.satisfies(query, witness, logits);
   });
@@ -230,10 +297,17 @@ Replay replay(const Query& query, const Witness& witness) {
   Replay result;
   result.fault = region_fault(query, witness, result);
   if (!result.holds()) return result;
+  if (query.tolerance) {
+    replay_order(query, witness, result);
+    return result;
+  }
   switch (query.property) {
+    case Property::Monotonicity:
+      replay_order(query, witness, result);
+      break;
     case Property::Robustness:
     case Property::Inversion:
-      replay_class(query, witness.points.front(), result);
+      replay_class(query, witness, result);
       break;
     case Property::Universal:
       replay_universal(query, witness.points.front(), result);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "lib/base/error.hpp"
+#include "lib/query/output_comparison.hpp"
 
 namespace bnn {
 namespace {
@@ -41,9 +42,12 @@ void check_combinations(const Description& given, const PropertyTraits& traits) 
   require(traits.images.low > 0, "image", "the input to start from");
   require(!traits.needs.empty(), traits.needs, traits.needs_meaning);
   const bool has_centre = traits.pairs || given.image;
-  require(has_centre && !given.mask && !given.salient && !given.minimize, "epsilon",
+  const bool is_shaped = given.mask || given.salient || given.patch || given.features ||
+                         given.weight_flips || traits.ordered;
+  require(traits.ordered && !given.falling, "rising", "or --falling, to name the inputs");
+  require(has_centre && !is_shaped && !given.minimize, "epsilon",
           "--mask or --minimize to say how far the input may change");
-  for (const char* option : {"index", "epsilon", "mask", "salient", "minimize"})
+  for (const char* option : {"index", "epsilon", "mask", "salient", "patch", "minimize"})
     needs(option, has_centre, "image");
   needs("norm",
         given.epsilon || given.minimize || given.mask || given.exclude || given.caller_uses_norm,
@@ -52,6 +56,16 @@ void check_combinations(const Description& given, const PropertyTraits& traits) 
   needs("exclude-distance", given.has("exclude"), "exclude");
   excludes("label", given.has("labels"), "labels");
   excludes("count", given.minimize, "minimize");
+  for (const char* option :
+       {"range", "divide", "mean", "std", "other-divide", "other-mean", "other-std", "patch"})
+    excludes(option, given.has("features"), "features");
+  for (const char* option : {"label", "labels", "target", "margin", "salient", "weight-flips"})
+    excludes(option, given.has("tolerance"), "tolerance");
+  excludes("ties", given.ties == Ties::Violate && given.tolerance, "tolerance");
+  excludes("exclude", given.has("weight-flips"), "weight-flips");
+  for (const char* option : {"mask", "salient"})
+    excludes(option, traits.ordered, "property monotonicity");
+  excludes("ties", given.ties == Ties::Violate && traits.ordered, "property monotonicity");
   if (given.exclude && given.count_over == Count::Patterns) {
     fail("{}: it excludes inputs, so it cannot go with --count-over patterns",
          given.place("exclude"));
@@ -91,6 +105,12 @@ double steps_of(const Radius& radius, const Description& given, const std::strin
   return steps;
 }
 
+bool has_plain_outputs(const Query& query, const Model& model) {
+  const Graph& graph = model.graph;
+  return (graph.head == Head::Logits || graph.head == Head::Sigmoid) &&
+         graph.logit_count == query.model->graph.logit_count;
+}
+
 }  // namespace
 
 Property validate(const Description& description) {
@@ -103,6 +123,8 @@ Property validate(const Description& description) {
   if (description.epsilon && description.epsilon->empty())
     fail("{}: the list is empty", description.place("epsilon"));
   check_within(description.margin, 0, 1e30, description.place("margin"));
+  check_within(description.tolerance, 0, 1e30, description.place("tolerance"));
+  check_within(description.weight_flips, 1, 1000, description.place("weight-flips"));
   check_within(description.grid_levels, 2, 1 << 16, description.place("grid-levels"));
   check_fraction(description.salient, description.place("salient"));
   check_fraction(description.rho, description.place("rho"));
@@ -116,12 +138,21 @@ void apply_settings(const Description& description, Query& query) {
   query.norm = description.norm.value_or(Norm::Infinity);
   query.margin = description.margin.value_or(0);
   query.ties = description.ties.value_or(Ties::First);
+  query.tolerance = description.tolerance;
+  query.limits.weight_flips = static_cast<int>(description.weight_flips.value_or(0));
   query.minimize = description.minimize;
   if (description.count) query.count = description.count_over.value_or(Count::Inputs);
   const std::string place = description.place("exclude-distance");
   query.exclusion_cost = cost_within(
       steps_of(description.exclude_distance.value_or(Radius{}), description, place), query, place);
   for (const Model* model : {query.model.get(), query.other.get()}) {
+    if (query.tolerance && model != nullptr && !has_plain_outputs(query, *model)) {
+      fail("{}: {}", description.place("tolerance"),
+           model->graph.logit_count != query.model->graph.logit_count
+               ? "the two models have different numbers of outputs"
+               : "the graph ends in Softmax, ArgMax or the like; export it without, and compare "
+                 "its scores");
+    }
     if (query.ties == Ties::Violate && model != nullptr && names_class(model->graph.head)) {
       fail("{}: the graph ends in its own ArgMax or TopK, which decides ties; drop the option",
            description.place("ties"));
@@ -138,9 +169,18 @@ void validate(const Query& query) {
   check(!query.other || query.other->domain.ranges == query.model->domain.ranges,
         "models with different ranges");
   check(traits.images.contains(std::ssize(query.images)), "this number of images");
-  check(query.labels.size() == (traits.keeps_labels ? query.images.size() : 0),
+  check(query.labels.size() == (query.keeps_labels() ? query.images.size() : 0),
         "this number of labels");
   check(query.target || traits.needs != "target", "an open target");
+  const Limits& limits = query.limits;
+  check(!query.tolerance ||
+            (reads_option(traits, "tolerance") && has_plain_outputs(query, *query.model) &&
+             has_plain_outputs(query, model_of(query, 1))),
+        "this tolerance");
+  check(!limits.patch || (reads_option(traits, "patch") && !query.images.empty()), "a patch");
+  check(limits.weight_flips == 0 || (reads_option(traits, "weight-flips") && !query.tolerance),
+        "weight flips");
+  check(limits.orders.empty() ? !traits.ordered : has_pairs(query), "this order of inputs");
 }
 
 std::vector<double> radii_of(const Description& description) {
@@ -165,6 +205,12 @@ std::int64_t cost_within(double radius, const Query& query, const std::string& p
          place, radius);
   }
   const InputDomain& domain = query.model->domain;
+  if (domain.kind == InputDomain::Kind::Steps) {
+    fail(
+        "{}: found {}, but it counts the features' steps; give a whole number, or each feature's "
+        "own epsilon in the table",
+        place, radius);
+  }
   const auto width = static_cast<double>(domain.ranges.front().size() - 1);
   const double scale = domain.divide.front() > 1 ? domain.divide.front() : width;
   const std::string advice =

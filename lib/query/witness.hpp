@@ -14,6 +14,7 @@ namespace bnn {
 // One point; two for global robustness and two-network assertions; for universal the perturbation.
 struct Witness {
   std::vector<Point> points;
+  std::vector<std::int32_t> flips;  // the weights that change sign, ascending
 };
 
 Witness decode(const Query& query, const Legend& legend, const Assignment& assignment);
@@ -25,6 +26,9 @@ struct Replay {
   std::vector<ClassIndex> classes;
   int fooled_images = 0;                       // universal
   std::optional<NeuronDifference> difference;  // equivalence
+  // The interpreter's outputs on the witness. Where the goal compares two evaluations, the first's
+  // come before them. Universal has none.
+  std::vector<std::vector<float>> outputs;
   // What the witness is measured from (the image, the pair's first point, or zeros) and what is
   // measured; both are empty where the query has no centre.
   Point before, after;

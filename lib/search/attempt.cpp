@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
@@ -78,14 +79,20 @@ Attempt::Attempt(Query query, const SolveOptions& options)
     compiled_exclusions_ = 0;
   query_.minimize = false;
   query_.count = Count::No;
+  // Every neuron on summed features has a thin knife edge. As variables they would put a small
+  // region out of enumeration's reach.
+  bounds_edges_ = options.engine == Engine::Auto &&
+                  query_.model->domain.kind == InputDomain::Kind::Steps &&
+                  sums_raw_inputs(query_.model->graph);
 }
 
 void Attempt::start() {
   const Readings readings = known_.candidate ? Readings::Every : Readings::Some;
   Query relaxed = cover_.value_or(query_);
   relaxed.excluded.resize(compiled_exclusions_);
+  const bool has_edge_variables = options_.engine != Engine::Enumerate && !bounds_edges_;
   const auto compiled = [query = std::move(relaxed), readings,
-                         edge_variables = options_.engine != Engine::Enumerate](bool budget_gates) {
+                         edge_variables = has_edge_variables](bool budget_gates) {
     return std::make_shared<const Circuit>(compile(
         query,
         {.readings = readings, .edge_variables = edge_variables, .budget_gates = budget_gates}));
@@ -147,6 +154,12 @@ std::optional<Answer> Attempt::take(Finding finding) {
   known_ = conclude(query_, legend, outcome, known_);
   if (finding.kind == Finding::Kind::GaveUp)
     known_.reasons.push_back({Reason::Kind::Remark, finding.note});
+  // Bounds are coarser than variables, which may yet refute this candidate.
+  if (known_.candidate && std::exchange(bounds_edges_, false)) {
+    known_ = {};
+    engine_.reset();
+    return std::nullopt;
+  }
   const bool refuted_grid = is_first && outcome.refuted && known_.has_reason(Reason::Kind::Grid);
   if (refuted_grid) cover_ = cover_of(query_);
   if (refuted_grid ? !cover_ : !is_first || !known_.candidate) return known_;

@@ -39,6 +39,7 @@ class Attempt {
   std::unique_ptr<Decider> engine_;
   Answer known_;
   double progress_ = 0;
+  bool bounds_edges_ = false;  // at first, in place of a variable for each
 };
 
 // Slices start short, so that easy queries are answered at once, and grow to about a second.

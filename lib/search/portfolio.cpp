@@ -33,6 +33,7 @@ bool decides(const Finding& finding) {
 // Whether the first layer has fewer open sums than there are free variables, or each reads few.
 bool suits_cut(const Circuit& circuit) {
   if (weight_count(circuit) > kMostTreeWeights) return false;
+  if (!circuit.splits.empty()) return true;
   std::int64_t variables = 0, sums = 0, terms = 0;
   for (const Choice& choice : circuit.legend.choices) variables += std::ssize(choice.variables);
   std::vector<bool> follows_sum(circuit.variable_count + 1);
@@ -47,6 +48,10 @@ bool suits_cut(const Circuit& circuit) {
       terms += std::ssize(sum.terms);
     });
   }
+  // A table's few features leave the sums too little room for a pattern of them to say much.
+  constexpr std::int64_t kFewInputs = 16;
+  const std::int64_t inputs = std::ssize(circuit.legend.choices);
+  if (inputs <= kFewInputs && sums >= inputs) return false;
   // Under a budget most variables stay as they are, so their number says little.
   const bool is_narrow = sums < variables && !circuit.budget;
   return std::min(sums, variables) <= kWidestCut && (is_narrow || 4 * terms <= sums * variables);

@@ -34,8 +34,9 @@ TEST_P(Manual, CommandsWork) {
     const bool is_ours = program.starts_with("bnn") || program.starts_with("cnf2");
     if (!is_ours && !can_run(program)) continue;
     const Outcome outcome = scratch.run(line);
+    const bool has_exit_0 = line.find("--expect") != std::string::npos || line.ends_with(".csv");
     const bool gives_verdict =
-        program == "bnnsolve" || line.find("cnf2witness") != std::string::npos;
+        (program == "bnnsolve" && !has_exit_0) || line.find("cnf2witness") != std::string::npos;
     const bool is_verdict = outcome.status == 10 || outcome.status == 20 || outcome.status == 30;
     EXPECT_TRUE(gives_verdict ? is_verdict : outcome.status == 0) << line << "\n" << outcome.err;
   }
@@ -52,7 +53,8 @@ TEST(Examples, TheSparseNetworkIsTheRobustOne) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
-                         testing::Values("README.md", "docs/properties.md", "docs/formats.md"));
+                         testing::Values("README.md", "docs/properties.md", "docs/data-sets.md",
+                                         "docs/formats.md"));
 
 }  // namespace
 }  // namespace bnn::test

@@ -2,7 +2,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
-from typing import Callable, Optional
+from typing import Any, Callable, Optional
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class Query:
     modes: tuple[str, ...] = ()  # which of --minimize and --count it takes
     definite: bool = False  # a complete engine has no excuse for `unknown` or for bounds
     refusable: bool = False  # it may be beyond what can be encoded soundly
+    # From the answer: further values of the witness, to follow those of its file.
+    beyond_file: Callable[[Any], list[int]] = lambda answer: []
     wrong_default_label: bool = False  # some runtime gives the image another class
 
 

@@ -29,9 +29,11 @@ from networks import draw_domain, draw_network
 from oracle import RUNTIMES, Oracle
 from properties import PROPERTIES, npy
 from query import Case, Query
+from variants import VARIANTS, related_inputs
 
-DRAWERS = [*PROPERTIES, vnnlib, vnnlib]
-ENGINES = ["auto", "auto", "auto", "enumerate", "cut", "cut", "enumerate", "sat", "sat", "ceg", "search"]
+DRAWERS = [*PROPERTIES, *VARIANTS, vnnlib, vnnlib, related_inputs]
+ENGINES = ["auto", "auto", "auto", "enumerate", "cut", "cut", "enumerate", "sat", "sat", "ceg",
+           "search"]
 COUNTING_ENGINES = ["auto", "enumerate", "cut"]
 INCOMPLETE_ENGINES = ["search"]
 ENCODINGS = ["auto", "adder", "sequential", "totalizer", "sorter"]
@@ -135,7 +137,7 @@ class Trial:
         if is_open(mode, answer):
             outcome = "gave up" if not complete else outcome if outcome == "unknown" else "bounds"
         self.report.outcomes[f"{subject}: {outcome}"] += 1
-        witness = np.load(file).ravel() if file.exists() else None
+        witness = np.append(np.load(file), query.beyond_file(answer)) if file.exists() else None
         self.record(subject, list(answer_faults(query, mode, complete, answer, witness)), pipeline,
                     f"{json.dumps(answer)}; witnesses: "
                     f"{dict(zip(RUNTIMES, query.holds.sum(1).tolist()))}")

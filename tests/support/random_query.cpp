@@ -9,6 +9,9 @@
 #include "tests/support/every_point.hpp"
 #include "tests/support/random_network.hpp"
 
+#include "lib/base/error.hpp"
+#include "lib/graph/program.hpp"
+
 namespace bnn::test {
 namespace {
 
@@ -29,15 +32,76 @@ class QueryDice {
   std::mt19937_64 random_;
 };
 
-std::shared_ptr<const Model> draw_model(std::uint64_t seed, const NetworkRecipe& recipe) {
-  return std::make_shared<Model>(lower(parse_onnx(random_onnx(seed, recipe)),
-                                       integer_domain(recipe.height * recipe.width, recipe.range),
-                                       recipe.inexact_sums ? KnifeEdges::All : KnifeEdges::Sums));
+using Twist = Question::Twist;
+
+// As features, the first two inputs are bits.
+std::shared_ptr<const Model> draw_model(std::uint64_t seed, const NetworkRecipe& recipe,
+                                        Twist twist) {
+  InputDomain domain = integer_domain(recipe.height * recipe.width, recipe.range);
+  if (twist == Twist::Features) {
+    domain = {InputDomain::Kind::Steps};
+    for (int input = 0; input < recipe.height * recipe.width; ++input) {
+      domain.ranges.push_back({0, input < 2 ? 1 : recipe.range.size() - 1});
+      domain.steps.emplace_back(input < 2 ? 0 : recipe.range.low, 1, domain.ranges.back().high);
+    }
+  }
+  return std::make_shared<Model>(
+      lower(parse_onnx(random_onnx(seed, recipe)), domain,
+            recipe.inexact_sums ? KnifeEdges::All : KnifeEdges::Sums,
+            twist == Twist::WeightFlips ? Signs::Flipping : Signs::Fixed));
+}
+
+// Each weight of a layer whose rows have one size of weight each, as its instruction and place.
+std::vector<std::pair<int, int>> flippable_weights(const Program& program) {
+  std::vector<std::pair<int, int>> all;
+  for (int index = 0; index < program.instructions.size(); ++index) {
+    const auto* sum = std::get_if<SumInstruction>(&program.instructions[index].action);
+    if (sum == nullptr || sum->is_pool) continue;
+    const std::vector<float>& weights =
+        program.tensors[program.instructions[index].operands[1].tensor].values;
+    std::map<int, std::set<float>> sizes;
+    std::vector<std::pair<int, int>> own;
+    for (int place = 0; place < weights.size(); ++place) {
+      if (weights[place] == 0) continue;
+      sizes[place / sum->patches.fan_in].insert(std::abs(weights[place]));
+      own.emplace_back(index, place);
+    }
+    if (std::ranges::all_of(sizes, [](const auto& row) { return row.second.size() == 1; }))
+      all.insert(all.end(), own.begin(), own.end());
+  }
+  return all;
+}
+
+void draw_twist(QueryDice& dice, Twist twist, const NetworkRecipe& recipe, Query& query) {
+  const int inputs = query.model->graph.input_count;
+  Limits& limits = query.limits;
+  for (int input = 0; query.traits().ordered && input < inputs; ++input)
+    limits.orders.push_back({dice.below(3) - 1});
+  if (query.traits().ordered) query.mask.clear();
+  if (twist == Twist::Features) {
+    limits.groups = {{"bits", {0, 1}}};
+    for (Point& image : query.images) image[1] = 1 - image[0];
+    for (int input = 0; input < inputs && has_distance(query) && !query.traits().ordered; ++input)
+      limits.radii.push_back(dice.one_in(3) ? Limits::kAnyChange : dice.below(3));
+  } else if (twist == Twist::Patch) {
+    limits.patch = {1 + dice.below(recipe.height), 1 + dice.below(recipe.width - 1)};
+    for (int input = 0; input < inputs; ++input) {
+      limits.patch->rows.push_back(input / recipe.width);
+      limits.patch->columns.push_back(input % recipe.width);
+    }
+  } else if (twist == Twist::WeightFlips) {
+    limits.weight_flips = flippable_weights(*query.model->graph.program).size() < 25 ? 2 : 1;
+    query.budget = limits.weight_flips == 1 ? dice.below(2) : 0;
+    query.mask.assign(inputs, false);
+    query.mask[dice.below(inputs)] = true;
+  } else if (twist == Twist::Tolerance) {
+    query.tolerance = dice.one_in(4) ? 0 : 0.5 * dice.below(12);
+  }
 }
 
 // Regions stay near a thousand points, so that brute force is quick.
 NetworkRecipe draw_recipe(QueryDice& dice, Property property) {
-  const bool is_wide = property == Property::GlobalRobustness || property == Property::Universal;
+  const bool is_wide = row_of(property).pairs || property == Property::Universal;
   const std::vector<NetworkRecipe> wide = {{1, 2, {0, 5}}, {1, 3, {0, 2}}, {2, 2, {0, 1}}};
   const std::vector<NetworkRecipe> plain = {
       {2, 2, {0, 4}}, {2, 3, {0, 2}}, {3, 3, {0, 1}}, {1, 3, {-2, 5}}, {1, 2, {0, 20}}};
@@ -60,7 +124,7 @@ void draw_region(QueryDice& dice, Query& query) {
       query.mask.push_back(!dice.one_in(3));
     }
   }
-  if (query.property == Property::GlobalRobustness) return;
+  if (query.traits().pairs && (!query.traits().ordered || dice.one_in(2))) return;
   const int images = query.property == Property::Universal ? 1 + dice.below(3) : 1;
   while (query.images.size() < images) query.images.push_back(dice.point(model.domain));
 }
@@ -89,36 +153,98 @@ bool leaves(const Query& query, const std::set<int>& classes, int from) {
 
 class Oracle {
  public:
-  explicit Oracle(const Query& query) : query_(query), range_(query.model->domain.ranges[0]) {}
+  explicit Oracle(const Query& query)
+      : query_(query), range_(query.model->domain.ranges[0]), model_(*query.model) {}
 
   Truth answer() {
+    flip_from(0);
+    return truth_;
+  }
+
+ private:
+  void flip_from(std::size_t first) {
+    visit_region();
+    if (flips_.size() == query_.limits.weight_flips) return;
+    const Graph graph = model_.graph;
+    const std::vector<std::pair<int, int>> weights =
+        flippable_weights(*query_.model->graph.program);
+    for (std::size_t weight = first; weight < weights.size(); ++weight) {
+      const auto program = std::make_shared<Program>(*graph.program);
+      TensorId& tensor = program->instructions[weights[weight].first].operands[1].tensor;
+      program->tensors.push_back(Tensor(program->tensors[tensor]));
+      tensor = static_cast<TensorId>(program->tensors.size()) - 1;
+      program->tensors.back().values[weights[weight].second] *= -1;
+      model_.graph.program = program;
+      flips_.push_back(static_cast<InputValue>(weight));
+      flip_from(weight + 1);
+      flips_.pop_back();
+    }
+  }
+
+  bool keeps_limits(const Point& from, const Point& to) const {
+    const Limits& limits = query_.limits;
+    for (const OneHotGroup& group : limits.groups) {
+      for (const Point* point : {&from, &to}) {
+        if ((*point)[group.inputs[0]] + (*point)[group.inputs[1]] != 1) return false;
+      }
+    }
+    for (int i = 0; i < to.size(); ++i) {
+      if (!limits.radii.empty() && std::abs(to[i] - from[i]) > limits.radii[i]) return false;
+      if (!limits.orders.empty()) {
+        const int sign = limits.orders[i].sign;
+        const bool is_fixed = sign == 0 || query_.budget == 0;
+        if (is_fixed && !query_.images.empty() && to[i] != query_.images[0][i]) return false;
+        if (to[i] != from[i] && (to[i] - from[i]) * sign <= 0) return false;
+      }
+      for (int j = 0; limits.patch && j < to.size(); ++j) {
+        const Patch& patch = *limits.patch;
+        const bool are_apart = patch.rows[i] - patch.rows[j] >= patch.height ||
+                               patch.columns[i] - patch.columns[j] >= patch.width;
+        if (are_apart && to[i] != from[i] && to[j] != from[j]) return false;
+      }
+    }
+    return true;
+  }
+
+  bool outputs_move(const std::vector<Point>& seen) const {
+    const Point& start = query_.property == Property::Robustness ? query_.images[0] : seen.front();
+    const std::vector<float> first = logits_at(model_, start),
+                             second = logits_at(query_.other ? *query_.other : model_, seen.back());
+    for (std::size_t i = 0; i < first.size(); ++i) {
+      const double fall = double{first[i]} - second[i];
+      if ((query_.traits().ordered ? fall : std::abs(fall)) > query_.tolerance.value_or(0))
+        return true;
+    }
+    return false;
+  }
+
+  void visit_region() {
+    classes_.clear();
     const int inputs = query_.model->graph.input_count;
     const std::int64_t width = range_.high - range_.low;
     if (query_.property == Property::Universal) {
       for (const Point& move : every_point(integer_domain(inputs, {-width, width})))
         visit(Point(inputs), move);
-      return truth_;
+      return;
     }
     const std::vector<Point> points = every_point(query_.model->domain);
     for (const Point& point : points) {
-      if (query_.property == Property::GlobalRobustness) {
+      if (query_.traits().pairs) {
         for (const Point& second : points) visit(point, second);
       } else {
         visit(query_.images.empty() ? point : query_.images[0], point);
       }
     }
-    return truth_;
   }
 
- private:
   const std::set<int>& classes(const Point& point) {
     const auto [entry, is_new] = classes_.try_emplace(point);
-    if (is_new) entry->second = classes_at(query_, *query_.model, point);
+    if (is_new) entry->second = classes_at(query_, model_, point);
     return entry->second;
   }
 
   std::vector<Point> seen_points(const Point& from, const Point& to) const {
-    if (query_.property == Property::GlobalRobustness) return {from, to};
+    if (query_.traits().pairs) return {from, to};
     if (query_.property != Property::Universal) return {to};
     std::vector<Point> moved = query_.images;
     for (Point& image : moved) {
@@ -128,6 +254,9 @@ class Oracle {
   }
 
   bool is_witness(const std::vector<Point>& seen) {
+    if (query_.tolerance || (query_.traits().ordered && model_.graph.logit_count == 1))
+      return outputs_move(seen);
+    if (query_.traits().ordered) return *classes(seen[1]).begin() < *classes(seen[0]).begin();
     if (query_.property == Property::Inversion) return leaves(query_, classes(seen[0]), -1);
     if (!query_.labels.empty()) {
       int fooled = 0;
@@ -170,6 +299,7 @@ class Oracle {
     for (int i = 0; i < query_.mask.size(); ++i) {
       if (!query_.mask[i] && from[i] != to[i]) return;
     }
+    if (!keeps_limits(from, to)) return;
     ++truth_.region;
     for (const Point& point : query_.excluded) {
       if (cost_between(query_.norm, point, to) <= query_.exclusion_cost) return;
@@ -179,15 +309,21 @@ class Oracle {
     ++truth_.witnesses;
     if (has_distance(query_)) truth_.optimum = std::min(truth_.optimum.value_or(cost), cost);
     // A perturbation that a sum reads counts as it is, before any clipping.
-    raw_reading_ = to;
-    Point pattern;
-    for (const Point& point : seen) add_pattern(query_.model->network, point, pattern);
+
+    Point pattern = flips_;
+    for (const Point& point : seen) {
+      raw_reading_ = query_.traits().perturbs ? to : point;
+      add_pattern(query_.model->network, point, pattern);
+      if (!query_.limits.groups.empty()) pattern.push_back(point[0]);
+    }
     if (query_.other) add_pattern(query_.other->network, to, pattern);
     if (patterns_.insert(std::move(pattern)).second) ++truth_.patterns;
   }
 
   const Query& query_;
   Interval range_;
+  Model model_;  // its graph has the flipped weights
+  Point flips_;
   Truth truth_;
   std::map<Point, std::set<int>> classes_;
   std::set<Point> patterns_;
@@ -196,19 +332,45 @@ class Oracle {
 
 }  // namespace
 
-Query random_query(std::uint64_t seed, Property property, bool inexact_sums) {
+std::vector<Question> further_questions() {
+  return {Property::Monotonicity,
+          {Property::Monotonicity, Twist::Tolerance},
+          {Property::Monotonicity, Twist::Features},
+          {Property::Robustness, Twist::Features},
+          {Property::GlobalRobustness, Twist::Features},
+          {Property::Robustness, Twist::Patch},
+          {Property::Robustness, Twist::WeightFlips},
+          {Property::Robustness, Twist::Tolerance},
+          {Property::Equivalence, Twist::Tolerance}};
+}
+
+Query random_query(std::uint64_t seed, Question question, bool inexact_sums) {
+  const Property property = question.property;
+  const Twist twist = question.twist;
   QueryDice dice(seed * 8 + static_cast<int>(property));
   NetworkRecipe recipe = draw_recipe(dice, property);
   recipe.inexact_sums = inexact_sums;
-  recipe.float_parts = inexact_sums && seed % 2 == 1;
+  // Comparing outputs after a head is not exact, and not every network's weights can flip.
+  const bool reads_outputs =
+      twist == Twist::Tolerance || (property == Property::Monotonicity && recipe.logits == 1);
+  const auto suitable_model = [&](std::uint64_t network_seed) {
+    for (;; ++network_seed) {
+      try {
+        auto drawn = draw_model(network_seed, recipe, twist);
+        if (!reads_outputs || drawn->graph.head == Head::Logits) return drawn;
+      } catch (const Error&) {
+        if (twist != Twist::WeightFlips) throw;
+      }
+    }
+  };
   const std::uint64_t network_seed = dice.seed();
   Query query;
   query.property = property;
-  query.model = draw_model(network_seed, recipe);
+  query.model = suitable_model(network_seed);
   const Model& model = *query.model;
   if (property == Property::Equivalence) {
     if (dice.one_in(4)) recipe.raw_inputs = !recipe.raw_inputs;
-    query.other = draw_model(dice.one_in(4) ? network_seed : dice.seed(), recipe);
+    query.other = suitable_model(dice.one_in(4) ? network_seed : dice.seed());
   }
   const auto names_class = [](const std::shared_ptr<const Model>& some) {
     return some &&
@@ -219,7 +381,11 @@ Query random_query(std::uint64_t seed, Property property, bool inexact_sums) {
   }
   const bool needs_no_centre = property == Property::Equivalence || property == Property::Inversion;
   if (!needs_no_centre || !dice.one_in(3)) draw_region(dice, query);
-
+  draw_twist(dice, twist, recipe, query);
+  if (query.tolerance || query.traits().ordered) {
+    query.ties = Ties::First;
+    return query;
+  }
   if (property == Property::Robustness || property == Property::Universal) {
     for (const Point& image : query.images) {
       query.labels.push_back(dice.one_in(10)

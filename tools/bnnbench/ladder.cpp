@@ -39,7 +39,7 @@ class Rungs {
       const std::size_t before = order_.size();
       const Circuit circuit = compile(query.loaded.query);
       for (const Choice& choice : circuit.legend.choices) {
-        if (seen.insert(choice.input).second) order_.push_back(choice.input);
+        if (!choice.is_flip() && seen.insert(choice.input).second) order_.push_back(choice.input);
       }
       shuffle_portably(std::span(order_).subspan(before), random);
       // Past a few dozen inputs, one more makes little difference.

@@ -16,13 +16,16 @@
 namespace bnn {
 namespace {
 
-std::string predictions(const Images& images, const Model& model, bool as_json) {
+std::string predictions(const Images& images, const std::shared_ptr<const Model>& common,
+                        bool as_json) {
   ProgressBar progress("predicting");
   std::string text;
   std::vector<std::int64_t> in_doubt;
   for (std::size_t i = 0; i < images.points.size(); ++i) {
     progress.show(static_cast<double>(i) / images.points.size());
     const Point& point = images.points[i];
+    const std::shared_ptr<const Model> own = images.model_at(i, common);
+    const Model& model = *own;
     if (const std::string misfit = hardware_misfit(model, point, point); !misfit.empty()) {
       fail("entry {}: {}", images.indices[i], misfit);
     }
@@ -52,8 +55,8 @@ OptionGroup info_options() {
 }
 
 OptionGroup input_options() {
-  const std::set<std::string> names = {"image", "index", "range", "divide",
-                                       "mean",  "std",   "output"};
+  const std::set<std::string> names = {"image",  "index", "features", "range",
+                                       "divide", "mean",  "std",      "output"};
   OptionGroup group{"Input options", query_options().options};
   std::erase_if(group.options, [&](const Option& option) { return !names.contains(option.name); });
   return group;
@@ -79,8 +82,9 @@ void print_info(const Arguments& arguments) {
   if (std::string misfit = hardware_misfit(model); !misfit.empty())
     info.scale_note = std::move(misfit);
   if (arguments.has("predict"))
-    return write_file("-",
-                      predictions(read_images(description, model), model, arguments.has("json")));
+    return write_file(
+        "-", predictions(read_images(description, model), std::make_shared<const Model>(model),
+                         arguments.has("json")));
   write_file("-", arguments.has("json") ? describe_json(info) : describe_text(info));
 }
 

@@ -12,12 +12,12 @@
 #include "formats/stream/input.hpp"
 #include "formats/stream/output.hpp"
 #include "lib/base/error.hpp"
-#include "tools/bnnsolve/certificates.hpp"
 #include "tools/bnnsolve/gates.hpp"
 #include "tools/bnnsolve/numbered_witnesses.hpp"
-#include "tools/bnnsolve/solve_options.hpp"
+#include "tools/common/certificates.hpp"
 #include "tools/common/progress.hpp"
 #include "tools/common/shard.hpp"
+#include "tools/common/solve_options.hpp"
 
 namespace bnn {
 namespace {

@@ -1,9 +1,9 @@
-#include "tools/bnnsolve/certificates.hpp"
 #include "tools/bnnsolve/data_set_run.hpp"
 #include "tools/bnnsolve/gates.hpp"
 #include "tools/bnnsolve/solve_command.hpp"
-#include "tools/bnnsolve/solve_options.hpp"
+#include "tools/common/certificates.hpp"
 #include "tools/common/query_options.hpp"
+#include "tools/common/solve_options.hpp"
 
 int main(int argc, char** argv) {
   const bnn::Command command{

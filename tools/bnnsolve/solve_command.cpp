@@ -8,15 +8,15 @@
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/region.hpp"
-#include "tools/bnnsolve/certificates.hpp"
 #include "tools/bnnsolve/data_set_run.hpp"
 #include "tools/bnnsolve/gates.hpp"
 #include "tools/bnnsolve/numbered_witnesses.hpp"
-#include "tools/bnnsolve/solve_options.hpp"
 #include "tools/bnnsolve/vnncomp_result.hpp"
+#include "tools/common/certificates.hpp"
 #include "tools/common/interrupt.hpp"
 #include "tools/common/progress.hpp"
 #include "tools/common/query_options.hpp"
+#include "tools/common/solve_options.hpp"
 
 namespace bnn {
 namespace {
@@ -42,6 +42,8 @@ void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data
          "it has no effect without --proof or --archive");
   refuse("enumerate", is_data_set, "it takes one query; choose an image with --index");
   refuse("enumerate", asserted, "VNN-LIB inputs are real numbers, which cannot be listed");
+  refuse("enumerate", query.limits.weight_flips > 0,
+         "it lists different inputs, not different weights; --count counts those");
   refuse("distance", !arguments.has("enumerate"), "it has no effect without --enumerate");
   refuse("distance", !query.excluded.empty(),
          "with --exclude, witnesses keep the --exclude-distance from each other too; drop it");
@@ -150,14 +152,15 @@ Control::Options loading_limit(const Arguments& arguments, const Description& de
 }  // namespace
 
 OptionGroup answer_options() {
-  return {"Output",
-          {{"witness,o", "WITNESS",
-            "write the witness, as PNG or .npy by its ending; with several, {} takes each number"},
-           {"figure", "PNG", "draw original, witness and difference side by side"},
-           {"json", "", "print each answer as one line of JSON"},
-           {"enumerate", "N", "list up to this many witnesses"},
-           {"distance", "D", "the listed witnesses lie at least this far apart in the norm (1)"},
-           {"result", "FILE", "write VNN-COMP's result file"}}};
+  return {
+      "Output",
+      {{"witness,o", "WITNESS",
+        "write the witness, as PNG, .npy or CSV by its ending; with several, {} takes each number"},
+       {"figure", "PNG", "draw original, witness and difference side by side"},
+       {"json", "", "print each answer as one line of JSON"},
+       {"enumerate", "N", "list up to this many witnesses"},
+       {"distance", "D", "the listed witnesses lie at least this far apart in the norm (1)"},
+       {"result", "FILE", "write VNN-COMP's result file"}}};
 }
 
 ExitCode run_solve(const Arguments& arguments) try {

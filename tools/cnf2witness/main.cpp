@@ -47,7 +47,7 @@ ExitCode run_cnf2witness(const Arguments& arguments) {
 int main(int argc, char** argv) {
   const bnn::OptionGroup options{
       "Options",
-      {{"output,o", "WITNESS", "write the witness, as PNG or .npy by its ending"},
+      {{"output,o", "WITNESS", "write the witness, as PNG, .npy or CSV by its ending"},
        {"figure", "PNG", "draw original, witness and difference side by side"},
        {"json", "", "print the answer as one line of JSON"},
        {"proof", "FILE", "check the solver's DRAT or LRAT proof of unsat or of an optimum"},

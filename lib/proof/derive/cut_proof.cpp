@@ -79,8 +79,10 @@ bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::
     prover.conclude();
     return true;
   }
-  const auto compiled = std::make_shared<const Circuit>(
-      compile(query, {.readings = Readings::Some, .sharpens_steps = has_ordered_steps(query)}));
+  const auto compiled =
+      std::make_shared<const Circuit>(compile(query, {.readings = Readings::Some,
+                                                      .sharpens_steps = has_ordered_steps(query),
+                                                      .folds_by_flips = false}));
   DefinedCircuit circuit(prover, *compiled);
   link_circuit(prover, query, circuit);
   if (prover.is_refuted()) {

@@ -90,6 +90,14 @@ class Linker {
   }
 
   void define_choice(const Choice& choice) {
+    if (choice.is_flip()) {
+      const auto flip = plain_.flips.find(~choice.input);
+      const Lit free = circuit_.in_proof(Lit(choice.variables.front()));
+      const Lit plain = flip == plain_.flips.end() ? kFalse : lit_of(flip->second);
+      const Id id = DefinedCircuit::define_equal(prover_, free, plain);
+      if (plain != kFalse) images_.set(plain, free, id + 1, id);
+      return;
+    }
     const pb::Outline::Input& input = plain_.inputs.at(choice.input).at(choice.side);
     const bool is_real = query_.model->domain.kind == InputDomain::Kind::Floats;
     for (std::size_t i = 0; i < choice.variables.size(); ++i) {
@@ -234,6 +242,8 @@ class Linker {
     for (std::size_t i = 0; i < source.constraints.size(); ++i) {
       const Lit constraint = circuit_.in_proof(source.constraints[i]);
       if (i < plain_.exclusions.size()) images_.imply(plain_.exclusions[i], kTrue, constraint);
+      if (query_.limits.weight_flips > 1 && i + 1 == source.constraints.size())
+        images_.imply(plain_.flip_limit, kTrue, constraint);
       state({constraint}, "region");
     }
     if (source.budget) {

@@ -18,6 +18,11 @@ void mark_summed(const Layer& layer, std::vector<bool>& is_summed) {
   }
 }
 
+void mark_summed(const Assertion& assertion, std::vector<bool>& is_summed) {
+  for (const Assertion& part : assertion.parts) mark_summed(part, is_summed);
+  for (const Summand& summand : assertion.comparison.sum) is_summed[summand.input.index] = true;
+}
+
 }  // namespace
 
 Inputs::Inputs(Formula& formula, const Query& query)
@@ -27,6 +32,8 @@ Inputs::Inputs(Formula& formula, const Query& query)
     for (const Layer& layer : model->network.layers) mark_summed(layer, is_summed_);
     mark_summed(model->network.head, is_summed_);
   }
+  if (query.model->domain.kind != InputDomain::Kind::Floats)
+    mark_summed(query.assertions.formula, is_summed_);
   formula.outline.inputs.resize(is_summed_.size());
   values_.resize(is_summed_.size());
   for (int input = 0; input < is_summed_.size(); ++input) {
@@ -150,20 +157,23 @@ void Inputs::exclude(const Point& point) {
 
 void Inputs::require_region() {
   for (const Point& point : query_.excluded) exclude(point);
+  require_limits();
   const InputDomain& domain = query_.model->domain;
   const std::int64_t limit = query_.budget.value_or(0);
   const auto price = [&](std::int64_t change) { return charge(query_.norm, limit, change); };
   Sum cost;
   for (int input = 0; input < ranges_.size(); ++input) {
-    if (query_.traits().asserted && has_pairs(query_)) {
+    if ((query_.traits().asserted || !query_.limits.radii.empty()) && has_pairs(query_)) {
       const auto is_too_far = [&](InputValue low, InputValue high) -> std::int64_t {
+        if (!query_.traits().asserted) return high - low > query_.limits.radius(input) ? 1 : 0;
         const double gap = double{domain.to_float(input, high)} - domain.to_float(input, low);
         return gap > query_.assertions.spread[input] ? 1 : 0;
       };
       Sum too_far;
       add_pair_cost(input, is_too_far, too_far);
       for (const Term& term : too_far.terms) formula_.clause({~term.literal});
-    } else if (query_.budget && has_pairs(query_)) {
+    }
+    if (query_.budget && has_pairs(query_)) {
       const auto between = [&](InputValue low, InputValue high) { return price(high - low); };
       add_pair_cost(input, between, cost);
     } else if (query_.budget && query_.norm != Norm::Infinity) {

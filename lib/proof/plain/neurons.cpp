@@ -25,12 +25,14 @@ Evaluation::Evaluation(Formula& formula, Inputs& inputs, const Model& model, Pla
 // A perturbed image is clipped to the domain.
 Literal Evaluation::input_reaches(int input, InputValue value) {
   const Interval range = model_.domain.ranges[input];
+  if (place_.fixed != nullptr) return Literal::constant((*place_.fixed)[input] >= value);
   if (place_.image == nullptr) return inputs_.reaches(input, place_.side, value);
   if (value <= range.low || value > range.high) return Literal::constant(value <= range.low);
   return inputs_.reaches(input, place_.side, value - (*place_.image)[input]);
 }
 
 Sum Evaluation::input_value(int input) {
+  if (place_.fixed != nullptr) return {(*place_.fixed)[input]};
   Sum value = inputs_.value(input, place_.side);
   if (place_.image == nullptr) return value;
   value.base += (*place_.image)[input];
@@ -52,6 +54,18 @@ Sum Evaluation::sum_of(const Layer& layer, const Neuron& neuron) const {
       if (digits[i] != 0 && patch[i] != kPadding)
         sum.add(units_[patch[i]].sum, digits[i] * place_value(place));
     }
+  }
+  if (!inputs_.flips_weights() || layer.flip_rows.empty()) return sum;
+  // A flip adds -weight * (2 * unit + pivot).
+  const auto [first, pivot] = layer.flip_rows[neuron.row];
+  for (int i = 0; first >= 0 && i < patch.size(); ++i) {
+    if (weights[i] == 0 || patch[i] == kPadding) continue;
+    const Literal flipped = inputs_.flips(first + i);
+    const Sum& unit = units_[patch[i]].sum;
+    Sum change{0, {{2 * unit.base + pivot, flipped}}};
+    for (const Term& term : unit.terms)
+      change.terms.push_back({2 * term.coefficient, formula_.both(flipped, term.literal)});
+    sum.add(change, -weights[i]);
   }
   return sum;
 }
@@ -123,8 +137,12 @@ Evaluation::Value Evaluation::pool(const Layer& layer, const Neuron& neuron) {
 // It holds if the two units have other values.
 Literal Evaluation::differs(Unit unit, Unit twin_unit) {
   if (unit == kPadding || twin_unit == kPadding) return Literal::constant(unit != twin_unit);
-  if (unit < model_.network.input_count && !inputs_.is_summed(unit))
-    return Literal::constant(unit != twin_unit || !inputs_.is_shared(unit, place_.side));
+  if (unit < model_.network.input_count && !inputs_.is_summed(unit)) {
+    const bool is_same = place_.twin->place_.fixed != nullptr
+                             ? inputs_.is_fixed(unit)
+                             : inputs_.is_shared(unit, place_.side);
+    return Literal::constant(unit != twin_unit || !is_same);
+  }
   const auto [entry, is_new] = differs_.try_emplace({unit, twin_unit}, kAlways);
   const Sum &own = units_[unit].sum, &other = place_.twin->units_[twin_unit].sum;
   const bool is_alike =

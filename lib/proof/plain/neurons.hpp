@@ -14,6 +14,7 @@ class Evaluation {
     int copy = 0;                  // its number among the query's evaluations
     int side = 0;                  // of a pair
     const Point* image = nullptr;  // to which the inputs are added, as a universal perturbation
+    const Point* fixed = nullptr;  // takes the place of the inputs
     Evaluation* twin = nullptr;    // an earlier one, whose equal parts round alike
   };
 

@@ -12,8 +12,10 @@ namespace {
 // This stops compiling when Query gains a member, which must then be translated or refused.
 void refuse_unknown(const Query& query) {
   [[maybe_unused]] const auto& [property, model, other, images, labels, rival_labels, target, norm,
-                                budget, mask, images_to_fool, margin, ties, excluded,
-                                exclusion_cost, minimize, count, assertions, class_names] = query;
+                                budget, mask, limits, images_to_fool, margin, ties, tolerance,
+                                excluded, exclusion_cost, minimize, count, assertions,
+                                feature_names, class_names] = query;
+  [[maybe_unused]] const auto& [radii, orders, groups, patch, weight_flips] = limits;
   invariant(!minimize && count == Count::No);
 }
 
@@ -24,6 +26,7 @@ class Goal {
       : formula_(formula), inputs_(inputs), query_(query), logits_(formula) {}
 
   Literal is_reached() {
+    if (query_.is_about_outputs()) return outputs_move();
     switch (query_.property) {
       case Property::Robustness:
       case Property::Inversion:
@@ -31,6 +34,7 @@ class Goal {
       case Property::Universal:
         return fools_enough();
       case Property::GlobalRobustness:
+      case Property::Monotonicity:
         return classes_differ(*query_.model, 1);
       case Property::Equivalence:
         return classes_differ(*query_.other, 0);
@@ -100,11 +104,30 @@ class Goal {
     return formula_.only_if(Sum::of(fooled), query_.images_to_fool);
   }
 
+  Literal outputs_move() {
+    const bool is_local = query_.property == Property::Robustness;
+    Evaluation& first =
+        evaluate(*query_.model, {.fixed = is_local ? query_.images.data() : nullptr});
+    Evaluation& second = evaluate(model_of(query_, 1),
+                                  {.copy = 1, .side = has_pairs(query_) ? 1 : 0, .twin = &first});
+    std::vector<Literal> cases;
+    for (const Comparison& move : output_moves(query_)) cases.push_back(holds(move, false));
+    const Literal moves = formula_.only_if_any(cases);
+    if (first.model().graph.head != second.model().graph.head) return moves;
+    return formula_.only_if_all({moves, formula_.only_if_any(second.logits_may_differ())});
+  }
+
+  // For monotonicity, the second class must be the lower one.
   Literal classes_differ(const Model& second_model, int side) {
     Evaluation& first = evaluate(*query_.model, {});
     Evaluation& second = evaluate(second_model, {.copy = 1, .side = side, .twin = &first});
-    std::vector<Literal> cases;
+    std::vector<Literal> cases, lower;
     for (ClassIndex top; top.value < query_.model->class_count(); ++top.value) {
+      if (query_.traits().ordered) {
+        cases.push_back(formula_.only_if_all({is(first, top), formula_.only_if_any(lower)}));
+        lower.push_back(is(second, top));
+        continue;
+      }
       if (top == query_.target) continue;
       cases.push_back(
           formula_.only_if_all({is(first, top, query_.margin),
@@ -119,6 +142,7 @@ class Goal {
   }
 
   Literal holds(const Comparison& comparison, bool decides_top_class) {
+    if (!comparison.sum.empty()) return inputs_.sum_may_hold(comparison);
     if ((comparison.left || comparison.right) && !compares_outputs(comparison))
       return input_holds(comparison);
     const std::optional<OutputOrder> order = order_of(query_, comparison);

@@ -55,6 +55,8 @@ struct Outline {
   std::vector<Condition> conditions;  // each after those that it reads
   std::vector<Id> exclusions;
   std::optional<Id> budget;
+  std::map<std::int32_t, Literal> flips;  // by the weight's number
+  Id flip_limit = 0;
 };
 
 // The query neither minimizes nor counts.

@@ -151,7 +151,8 @@ std::unique_ptr<WitnessTally> point_tally() { return std::make_unique<PointTally
 bool counts_by_cells(const Query& query) {
   constexpr std::int64_t kLongestSeries = 1024;
   return query.count == Count::Inputs && !query.traits().asserted && !has_pairs(query) &&
-         query.excluded.empty() && spendable(query).value_or(0) < kLongestSeries;
+         query.excluded.empty() && !query.limits.patch && query.limits.weight_flips == 0 &&
+         spendable(query).value_or(0) < kLongestSeries;
 }
 
 std::unique_ptr<WitnessTally> cell_tally(const Query& query, const Space& space, int threads) {

@@ -97,6 +97,11 @@ std::optional<Assignment> Tree::expand() {
   decisions_.resize(top().decisions);
   spent_ += 100;
   if (is_refuted()) return std::nullopt;
+  for (const Lit split : problem_.circuit.splits) {
+    if (tables_.value(top().state, split)) continue;
+    branch_on(split);
+    return std::nullopt;
+  }
   rank_variables(tables_, top().state, kLookAhead, gains_, spent_);
   const bool is_leaf = gains_.best.empty();
   if (!problem_.weighing) {
@@ -182,6 +187,12 @@ void Tree::look_ahead() {
   branch(first);
 }
 
+void Tree::branch_on(Lit lit) {
+  if (!try_both(lit)) return;
+  std::swap(tried_, chosen_);
+  branch(lit);
+}
+
 // `chosen_` holds both branches.
 void Tree::branch(Lit lit) {
   if (open_ == nodes_.size()) nodes_.emplace_back();
@@ -228,10 +239,7 @@ std::optional<Assignment> Tree::find_inputs(bool is_last_chance) {
   if (std::optional<Assignment> witness = rounded(top().state)) return witness;
   const std::optional<Lit> input = reach_.open_input(top().state);
   invariant(input.has_value());
-  if (try_both(*input)) {
-    std::swap(tried_, chosen_);
-    branch(*input);
-  }
+  branch_on(*input);
   return std::nullopt;
 }
 

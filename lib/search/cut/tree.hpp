@@ -65,6 +65,7 @@ class Tree {
   void close();
   bool try_both(Lit lit);
   void look_ahead();
+  void branch_on(Lit lit);
   void branch(Lit lit);
   std::optional<Assignment> find_inputs(bool is_last_chance);
   std::optional<Assignment> witness_at(const Slacks& state,

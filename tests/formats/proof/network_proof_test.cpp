@@ -107,6 +107,20 @@ TEST(NetworkProofs, EveryRefutedQueryHasOne) {
   EXPECT_GT(refuted, seed_count());
 }
 
+TEST(NetworkProofs, FurtherQuestionsAreTranslatedAndProved) {
+  const std::vector<Question> questions = further_questions();
+  for (int seed = 0; seed < 2 * seed_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    const Query query = random_query(seed, questions[seed % questions.size()], seed % 2 == 1);
+    const Circuit circuit = compile(query);
+    if (!has_model(circuit)) {
+      EXPECT_EQ(refusal([&] { check_texts(opb_of(query), refutation_of(query)); }), "accepted");
+    } else if (circuit.legend.knife_edge.empty()) {
+      EXPECT_TRUE(has_plain_solution(query));
+    }
+  }
+}
+
 TEST(NetworkProofs, CanBranchOnTheInputsAlone) {
   for (int seed = 0; seed < 6 * seed_count(30); ++seed) {
     const Query query = query_for_proof(seed);

@@ -208,7 +208,8 @@ TEST(Vnnlib, RefusalsNameTheLine) {
   std::string deep = "(assert ";
   for (int level = 0; level < 100000; ++level) deep += "(not ";
   for (const auto& [text, fault] : std::vector<std::pair<std::string, std::string>>{
-           {kVersionOne + "(assert (<= X_0 X_1))", "line 3: this comparison cannot be encoded"},
+           {kVersionOne + "(assert (<= X_0 (* 2 X_1)))",
+            "line 3: this comparison cannot be encoded"},
            {kVersionOne + "(assert (<= X_0 Y_0))", "line 3: this comparison"},
            {kVersionOne + "\r\n(assert (<= (+ Y_0 Y_1) 1))", "line 4: this comparison"},
            {kVersionOne + "(assert (<= (* Y_0 Y_1) 1))", "not linear"},

@@ -57,11 +57,18 @@ std::int64_t projected_count(Query query, Count over) {
   return count;
 }
 
-class BruteForce : public testing::TestWithParam<Property> {};
+class BruteForce : public testing::TestWithParam<Question> {
+ protected:
+  // Each witness with a flipped weight lowers a network of its own.
+  static int seeds() {
+    return GetParam().twist == Question::Twist::WeightFlips ? std::max(seed_count() / 4, 15)
+                                                            : seed_count();
+  }
+};
 
 TEST_P(BruteForce, VerdictOptimumAndCount) {
   int with_witness = 0;
-  for (int seed = 0; seed < seed_count(); ++seed) {
+  for (int seed = 0; seed < seeds(); ++seed) {
     SCOPED_TRACE(seed);
     Query query = random_query(seed, GetParam());
     const Truth truth = brute_force(query);
@@ -78,17 +85,18 @@ TEST_P(BruteForce, VerdictOptimumAndCount) {
       EXPECT_EQ(projected_count(query, Count::Patterns), truth.patterns);
     }
     query.count = Count::Inputs;
-    EXPECT_EQ(region_size(compile(query).legend, has_pairs(query), query.norm, query.budget),
-              std::to_string(truth.region));
+    EXPECT_EQ(region_size(query, compile(query).legend), std::to_string(truth.region));
     if (HasFailure()) return;
   }
-  EXPECT_GT(with_witness, seed_count() / 10);
-  EXPECT_LT(with_witness, seed_count() * 9 / 10);
+  EXPECT_GT(with_witness, seeds() / 10);
+  if (GetParam().twist == Question::Twist::None && GetParam().property != Property::Monotonicity) {
+    EXPECT_LT(with_witness, seeds() * 9 / 10);
+  }
 }
 
 // With knife edges free, no witness is lost, and a model that fails to replay names its edge.
 TEST_P(BruteForce, KnifeEdgesNeverHideAWitness) {
-  for (int seed = 0; seed < seed_count(); ++seed) {
+  for (int seed = 0; seed < seeds(); ++seed) {
     SCOPED_TRACE(seed);
     const Query query = random_query(seed, GetParam(), true);
     const Circuit circuit = compile(query);
@@ -104,7 +112,7 @@ TEST_P(BruteForce, KnifeEdgesNeverHideAWitness) {
 // The two readings of a count enclose the interpreter's, and the lower one holds only witnesses.
 TEST_P(BruteForce, BoundedKnifeEdgesEncloseTheCount) {
   int apart = 0;
-  for (int seed = 0; seed < seed_count(); ++seed) {
+  for (int seed = 0; seed < seeds(); ++seed) {
     SCOPED_TRACE(seed);
     Query query = random_query(seed, GetParam(), true);
     const std::int64_t witnesses = brute_force(query).witnesses;
@@ -120,7 +128,9 @@ TEST_P(BruteForce, BoundedKnifeEdgesEncloseTheCount) {
     ASSERT_LE(witnesses, most);
     apart += least < most ? 1 : 0;
   }
-  EXPECT_GT(apart, 0);
+  if (GetParam().twist == Question::Twist::None && GetParam().property != Property::Monotonicity) {
+    EXPECT_GT(apart, 0);
+  }
 }
 
 // This network has a patch of inputs that no neuron reads.
@@ -148,6 +158,7 @@ TEST(RegionSize, WideL1Balls) {
   }
 }
 
+INSTANTIATE_TEST_SUITE_P(Further, BruteForce, testing::ValuesIn(further_questions()));
 INSTANTIATE_TEST_SUITE_P(Properties, BruteForce,
                          testing::Values(Property::Robustness, Property::GlobalRobustness,
                                          Property::Universal, Property::Equivalence,

@@ -79,6 +79,23 @@ TEST_P(EachProperty, TheCutEngineDecidesMinimizesAndCounts) {
   });
 }
 
+TEST(FurtherQuestions, EveryCompleteEngineAgrees) {
+  const std::vector<Question> questions = further_questions();
+  for (int seed = 0; seed < seed_count(270) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    const Query query = random_query(seed, questions[seed % questions.size()]);
+    const Truth truth = brute_force(query);
+    for (const Engine engine :
+         {Engine::Auto, Engine::Cut, Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
+      SCOPED_TRACE(name_of(engine));
+      expect_verdict(query, truth, {engine});
+      expect_optimum(query, truth, {engine});
+      if (engine != Engine::Sat && engine != Engine::Ceg)
+        expect_count(query, Count::Inputs, truth.witnesses, {engine});
+    }
+  }
+}
+
 // solve() weighs patterns only where they are fewer than the inputs, which leaves out raw inputs.
 TEST_P(EachProperty, WeighedPatternsCountTheInputs) {
   for_each_query(60, [](Query query, const Truth& truth) {

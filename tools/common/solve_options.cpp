@@ -1,4 +1,4 @@
-#include "tools/bnnsolve/solve_options.hpp"
+#include "tools/common/solve_options.hpp"
 
 #include <limits>
 
@@ -6,7 +6,7 @@
 #include "formats/spec/option_text.hpp"
 #include "lib/base/error.hpp"
 #include "lib/query/validate.hpp"
-#include "tools/bnnsolve/external_solver.hpp"
+#include "tools/common/external_solver.hpp"
 #include "tools/common/threads.hpp"
 
 namespace bnn {

@@ -1,10 +1,10 @@
-#include "tools/bnnsolve/certificates.hpp"
+#include "tools/common/certificates.hpp"
 
 #include <chrono>
 
 #include "formats/report/report.hpp"
-#include "tools/bnnsolve/solve_options.hpp"
 #include "tools/common/progress.hpp"
+#include "tools/common/solve_options.hpp"
 
 namespace bnn {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/bnnsolve/external_solver.hpp"
+#include "tools/common/external_solver.hpp"
 
 #include "formats/formula/write_formula.hpp"
 #include "formats/stream/temporary.hpp"
