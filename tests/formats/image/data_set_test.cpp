@@ -117,7 +117,7 @@ TEST(DataSet, FloatsMustLieOnTheGrid) {
   EXPECT_THAT(fault_in(npy_bytes({6}, scaled)), HasSubstr("give --divide 255"));
   EXPECT_EQ(points_in(npy_bytes({6}, scaled), kGreyShape, 255), Points{kGreyImage});
   EXPECT_EQ(points_in("20.0,0,255,7,128,31", kGreyShape, 255), Points{kGreyImage});
-  EXPECT_THAT(fault_in("0.5,0.1234,0,0,0,0", kGreyShape, 255), HasSubstr("or round them"));
+  EXPECT_THAT(fault_in("0.5,0.1234,0,0,0,0", kGreyShape, 255), HasSubstr("with --features"));
   EXPECT_THAT(fault_in("1.0,0,0,1,0,0", kGreyShape, 255),
               HasSubstr("save the input values as integers"));
   scaled[2] = NAN;
