@@ -69,7 +69,7 @@ void ArchiveWriter::add_model(const ModelSource& source, const std::filesystem::
 
 // The query as a later check will see it: read back from the members.
 ArchiveWriter::Stored ArchiveWriter::stage_query(const LoadedQuery& loaded, const Answer& answer,
-                                                 Entry entry) {
+                                                 const Entry& entry) {
   LoadedQuery decision = loaded;
   if (!is_data_set_ || entry.verdict == Verdict::Optimum)
     decision.query = decision_query(loaded.query, answer, entry.has_proof());

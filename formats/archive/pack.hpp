@@ -36,7 +36,7 @@ class ArchiveWriter {
   };
 
   void add_model(const ModelSource& source, const std::filesystem::path& name);
-  Stored stage_query(const LoadedQuery& loaded, const Answer& answer, Entry entry);
+  Stored stage_query(const LoadedQuery& loaded, const Answer& answer, const Entry& entry);
 
   bool is_data_set_;
   Members members_;

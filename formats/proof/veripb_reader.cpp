@@ -89,7 +89,7 @@ void VeriPbReader::read_pol(Scanner& scanner) {
     if (next == '+') {
       expect_words(scanner, {"+"});
       operations_.push_back({Kind::Add});
-    } else if (next == '~' || next >= 'x') {
+    } else if (next >= 'x') {  // a name, or the ~ before one
       operations_.push_back({Kind::Axiom, read_literal(scanner).code});
     } else {
       const std::int64_t number = scanner.integer("a number, a literal or '+'");

@@ -161,7 +161,9 @@ std::optional<Answer> Attempt::take(Finding finding) {
     return std::nullopt;
   }
   const bool refuted_grid = is_first && outcome.refuted && known_.has_reason(Reason::Kind::Grid);
-  if (refuted_grid) cover_ = cover_of(query_);
+  // A cover has far too many points and clauses for the other engines.
+  if (refuted_grid && (options_.engine == Engine::Auto || options_.engine == Engine::Cut))
+    cover_ = cover_of(query_);
   if (refuted_grid ? !cover_ : !is_first || !known_.candidate) return known_;
   progress_ = 0;
   engine_.reset();

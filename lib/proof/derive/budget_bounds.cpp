@@ -113,6 +113,7 @@ bool BudgetBounds::refute(Id id, Lit condition) {
   }
   if (most_changes_ >= std::ssize(gain_of)) return false;
   std::vector<std::int64_t> gains;
+  gains.reserve(gain_of.size());
   for (const auto& entry : gain_of) gains.push_back(entry.second);
   const auto next = gains.begin() + most_changes_;
   std::nth_element(gains.begin(), next, gains.end(), std::greater());

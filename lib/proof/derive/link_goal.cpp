@@ -279,6 +279,7 @@ class GoalLinker {
     if (needed == 0 || needed == std::ssize(parts)) return;
     if (needed > 1) return link_count(condition.id, out, parts);
     std::vector<std::vector<Lit>> cases;
+    cases.reserve(parts.size());
     for (const Lit part : parts) cases.push_back({out, part});
     lift(out, cases, parts);
   }
