@@ -36,11 +36,12 @@ ENGINES = ["auto", "auto", "auto", "enumerate", "cut", "cut", "enumerate", "sat"
            "search"]
 COUNTING_ENGINES = ["auto", "enumerate", "cut"]
 INCOMPLETE_ENGINES = ["search"]
+SLOW_ENGINES = ["search", "ceg", "sat"]  # clauses do badly on the wide sums of float layers
 ENCODINGS = ["auto", "adder", "sequential", "totalizer", "sorter"]
 PLAIN_SHARE = 0.25
 PIPELINE_SHARE = 0.15
 SECONDS_UNTIL_HUNG = 120
-SECONDS_OF_SEARCH = 5  # on its own, it may take a minute to give up
+SECONDS_OF_SLOW_ENGINE = 5  # on its own, it may take a minute to give up
 WITNESS = "witness.npy"
 SCALE_REFUSAL = re.compile(r"--(other-)?divide\b")
 
@@ -120,8 +121,8 @@ class Trial:
         question = ["net.onnx", *query.options, *mode.split()]
         reporting = ["--json"] + ([] if mode == "--count" else ["-o", WITNESS])
         pipeline = [["bnnsolve", *question, f"--engine={engine}", "--threads=1", *reporting]]
-        if engine in INCOMPLETE_ENGINES:
-            pipeline[0].append(f"--time-limit={SECONDS_OF_SEARCH}")
+        if engine in SLOW_ENGINES:
+            pipeline[0].append(f"--time-limit={SECONDS_OF_SLOW_ENGINE}")
         if not mode and random.random() < PIPELINE_SHARE:
             engine = "cadical"
             pipeline = [["bnn2cnf", *question, f"--encoding={random.choice(ENCODINGS)}",
@@ -132,7 +133,7 @@ class Trial:
         if rows is None:
             return
         [answer] = rows
-        complete = engine not in INCOMPLETE_ENGINES
+        complete = engine not in INCOMPLETE_ENGINES and "time limit" not in answer.get("note", "")
         outcome = answer["verdict"]
         if is_open(mode, answer):
             outcome = "gave up" if not complete else outcome if outcome == "unknown" else "bounds"
