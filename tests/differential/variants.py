@@ -187,7 +187,7 @@ def related_inputs(case: Case) -> Optional[Query]:
     oracle, network = case.oracle, case.oracle.network
     if network.head or network.domain.is_uint8 or network.domain.size > 6:
         return None
-    low, high = np.float32(case.random.choice([(0, 1), (-1, 1), (0.5, 2)]))
+    low, high = map(np.float32, case.random.choice([(0.0, 1.0), (-1.0, 1.0), (0.5, 2.0)]))
     points = product([[low, high]] * network.domain.size)
     outputs = oracle.outputs(oracle.output_names[0], points)
     count, pair = outputs.shape[-1], case.chance(0.5)

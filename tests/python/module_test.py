@@ -22,7 +22,7 @@ MODEL = bnn2cnf.Model(NETWORK.read_bytes())
 
 
 def program(name: str, *words: Any) -> bytes:
-    command = [Path(os.environ["BNN_BIN"]) / name, *map(str, words)]
+    command = [str(Path(os.environ["BNN_BIN"]) / name), *map(str, words)]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout
 
 

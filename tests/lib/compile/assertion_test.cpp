@@ -1,6 +1,8 @@
 // Random assertions over real inputs: a model always replays, and no sampled witness is missed.
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/conclude.hpp"
