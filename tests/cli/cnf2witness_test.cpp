@@ -112,7 +112,8 @@ TEST_F(Cnf2Witness, DrawsAndWordsEveryProperty) {
 }
 
 TEST_F(Cnf2Witness, RefusesFilesThatCannotHoldTheWitness) {
-  expect_refusal("cnf2witness map-v1.json map-v1.out -o w.jpg --figure f.png", ".png or .npy");
+  expect_refusal("cnf2witness map-v1.json map-v1.out -o w.jpg --figure f.png",
+                 ".png, .npy or .csv");
   expect_refusal("cnf2witness map-v1.json map-v1.out -o f.png --figure f.png", "two outputs");
   expect_refusal("cp map-v1.out o.npy; cnf2witness map-v1.json o.npy -o o.npy", "overwrite");
   solve("dense.onnx --property universal --image images.npy --epsilon 12 --rho 0.6");

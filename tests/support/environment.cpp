@@ -24,8 +24,8 @@ fs::path corpus_folder() {
 
 bool can_run(const std::string& program) {
   if (std::system(fmt::format("command -v '{}' >/dev/null", program).c_str()) == 0) return true;
-  const std::set<std::string> unpackaged = {"cake_lpr",   "drat-trim", "kissat",
-                                            "lrat-check", "lrat-trim", "minisatcs"};
+  const std::set<std::string> unpackaged = {"cake_lpr",  "drat-trim", "kissat", "lrat-check",
+                                            "lrat-trim", "minisatcs", "veripb"};
   const char* const ci = std::getenv("CI");
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   [&] {

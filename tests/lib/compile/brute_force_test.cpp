@@ -122,7 +122,14 @@ TEST_P(BruteForce, BoundedKnifeEdgesEncloseTheCount) {
     std::int64_t least = 0;
     for_each_model(circuit, [&](const Assignment& model) {
       ++least;
-      EXPECT_EQ(replay(query, decode(query, circuit.legend, model)).fault, "");
+      const Replay result = replay(query, decode(query, circuit.legend, model));
+      if (result.holds()) return;
+      // Equal neurons of two models round alike, which the circuit knows and replay does not.
+      ASSERT_TRUE(query.other && query.tolerance && !result.doubt.empty()) << result.fault;
+      const auto is_near = [&](double one, double two) {
+        return std::abs(one - two) <= query.tolerance;
+      };
+      EXPECT_FALSE(std::ranges::equal(result.outputs.at(0), result.outputs.at(1), is_near));
     });
     ASSERT_LE(least, witnesses);
     ASSERT_LE(witnesses, most);
@@ -144,7 +151,8 @@ TEST(RegionSize, WideL1Balls) {
   query.norm = Norm::One;
   Legend legend;
   for (const InputValue origin : {0, 7, 20}) {
-    legend.choices.push_back({0, 0, {0, 30}, origin, {}, BitWeights{}});
+    legend.choices.push_back(
+        {0, static_cast<int>(legend.choices.size()), {0, 30}, origin, {}, BitWeights{}});
   }
   for (const int budget : {5, 25, 60, 1000}) {
     query.budget = budget;
