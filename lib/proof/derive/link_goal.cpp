@@ -12,6 +12,10 @@ namespace {
 
 using Wide = __int128;
 
+constexpr int kMostGoalCases = 1 << 14;
+// For the sides of one pair's polygon. They matter less where the circuit has a gate on the pair.
+constexpr std::size_t kMostSlopeTerms = 4'000'000, kFewSlopeTerms = 4'000;
+
 // The weight of each variable in a sum, with its sign.
 using Direction = std::map<Var, std::int64_t>;
 
@@ -78,6 +82,8 @@ class GoalLinker {
     for (const pb::Outline::Comparison& comparison : plain_.comparisons) link(comparison);
     link_twins();
     for (const pb::Outline::Condition& condition : plain_.conditions) link(condition);
+    // Sums of few open neurons fold and merge in ways that only their cases show.
+    prover_.prove({circuit_.in_proof(circuit_.circuit.goal)}, summed_, kMostGoalCases);
   }
 
  private:
@@ -136,6 +142,7 @@ class GoalLinker {
       for (const Term& term : images_.terms_of(condition.id, lit_of(condition.out)))
         read.insert(term.lit.var());
     }
+    for (const Var var : read) summed_.emplace_back(var);
     const auto is_read = [&](const Term& term) { return read.contains(term.lit.var()); };
     for (const search::GateRow& row : circuit_.rows) {
       if (std::ranges::all_of(row.sum.terms, is_read))
@@ -180,7 +187,7 @@ class GoalLinker {
       for (const Gate& gate : row.source->gates)
         restate(Lit(gate.out) ^ (mixture->left > 0), *mixture, left, right);
     }
-    if (!has_gate) bound_differences(left, right);
+    bound_differences(left, right, has_gate ? kFewSlopeTerms : kMostSlopeTerms);
 
     std::vector<std::vector<Lit>> cases;
     for (std::size_t passed = 0; passed <= right.digits.size(); ++passed) {
@@ -221,12 +228,11 @@ class GoalLinker {
 
   // The compiler may have folded a gate on a * left - b * right. The two sums lie in a polygon, and
   // its sides show as much. Each side's slope is the ratio of some variable's two weights.
-  void bound_differences(const Logit& left, const Logit& right) {
-    constexpr std::size_t kMostTerms = 4'000'000;
+  void bound_differences(const Logit& left, const Logit& right, std::size_t most_terms) {
     std::set<std::pair<std::int64_t, std::int64_t>> slopes{{1, 1}};
     for (const auto& [var, weight] : left.direction) {
       const std::int64_t other = weight_in(right.direction, var), common = std::gcd(weight, other);
-      const bool has_room = slopes.size() * prover_.at(left.at_least).terms.size() < kMostTerms;
+      const bool has_room = slopes.size() * prover_.at(left.at_least).terms.size() < most_terms;
       if (other != 0 && (weight < 0) == (other < 0) && has_room)
         slopes.emplace(std::abs(other) / common, std::abs(weight) / common);
     }
@@ -322,7 +328,8 @@ class GoalLinker {
   Images& images_;
   const pb::Outline& plain_;
   std::vector<Logit> logits_;
-  std::vector<Row> rows_;  // those that may be sums of logits
+  std::vector<Lit> summed_;  // by the logits
+  std::vector<Row> rows_;    // those that may be sums of logits
 };
 
 }  // namespace
