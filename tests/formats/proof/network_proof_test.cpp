@@ -13,6 +13,7 @@
 #include "lib/proof/derive/cut_proof.hpp"
 #include "lib/proof/derive/input_tree.hpp"
 #include "lib/proof/derive/link_circuit.hpp"
+#include "lib/query/region.hpp"
 #include "lib/search/cut/cut_search.hpp"
 #include "tests/formats/proof/pb_texts.hpp"
 #include "tests/support/environment.hpp"
@@ -36,7 +37,7 @@ Query query_for_proof(int seed) {
 std::optional<Circuit> derivable_circuit(const Query& query, bool simplify = true) {
   Circuit circuit =
       compile(query, {.simplify = simplify, .sharpens_steps = proof::has_ordered_steps(query)});
-  const bool may_share = query.images.size() > 1 || (query.traits().asserted && query.other);
+  const bool may_share = query.images.size() > 1 || has_pairs(query);
   return may_share && !circuit.legend.edges.empty() ? std::nullopt : std::optional(circuit);
 }
 
