@@ -60,8 +60,7 @@ std::string classes_text(const Query& query, const Replay& replay) {
     }
     return text;
   }
-  const std::string first = class_text(query, classes.front()),
-                    last = class_text(query, classes.back());
+  std::string first = class_text(query, classes.front()), last = class_text(query, classes.back());
   if (classes.size() == 1) return first;
   return query.other ? fmt::format("{} (model), {} (other)", first, last) : first + " -> " + last;
 }

@@ -12,7 +12,7 @@ extern "C" {
 namespace bnn::sat {
 namespace {
 
-class Cadical final : public Solver, CaDiCaL::Terminator {
+class Cadical final : public Solver, CaDiCaL::Terminator, CaDiCaL::Learner {
  public:
   Cadical(std::int32_t variables, std::uint64_t seed, std::FILE* drat) {
     solver_.set("quiet", 1);
@@ -20,6 +20,7 @@ class Cadical final : public Solver, CaDiCaL::Terminator {
     invariant(drat == nullptr || solver_.trace_proof(drat, "proof"));
     if (variables > 0) solver_.reserve(variables);
     solver_.connect_terminator(this);
+    solver_.connect_learner(this);
   }
 
   void add(std::span<const Lit> clause) override {
@@ -29,7 +30,11 @@ class Cadical final : public Solver, CaDiCaL::Terminator {
   Status solve(std::span<const Lit> assumptions, int limit) override {
     for (const Lit lit : assumptions) solver_.assume(lit.dimacs());
     solver_.limit("conflicts", limit);
-    return static_cast<Status>(solver_.solve());
+    try {
+      return static_cast<Status>(solver_.solve());
+    } catch (const Stopped&) {
+      return Status::Unknown;
+    }
   }
   bool holds(Lit lit) override { return (solver_.val(lit.var().number) > 0) != lit.negated(); }
   bool failed(Lit assumption) override { return solver_.failed(assumption.dimacs()); }
@@ -37,6 +42,12 @@ class Cadical final : public Solver, CaDiCaL::Terminator {
 
  private:
   bool terminate() override { return stopped(); }
+  // CaDiCaL asks the terminator only between conflicts, and a case tree gives thousands in a row.
+  bool learning(int /*size*/) override {
+    throw_if_stopped();
+    return false;
+  }
+  void learn(int /*lit*/) override {}
 
   CaDiCaL::Solver solver_;
 };

@@ -14,7 +14,8 @@ inline constexpr int kNoLimit = -1;
 
 class Solver : public ClauseSink {
  public:
-  // Unknown after a stop, or past the limit: on conflicts in CaDiCaL, on decisions in PicoSAT.
+  // Unknown past the limit: on conflicts in CaDiCaL, on decisions in PicoSAT. Also after a stop,
+  // and then the solver is of no further use.
   virtual Status solve(std::span<const Lit> assumptions, int limit) = 0;
   // After Sat.
   virtual bool holds(Lit lit) = 0;
