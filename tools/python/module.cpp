@@ -269,7 +269,7 @@ PYBIND11_MODULE(bnn2cnf, module) {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 asks for this type
   py::register_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const Error& fault) {
       PyErr_SetObject(error.ptr(), from_text(fault.what()).ptr());
     }

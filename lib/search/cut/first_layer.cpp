@@ -52,9 +52,11 @@ std::optional<FirstLayer::Row> linear_row(const GateRow& source,
   return row;
 }
 
+// The demand may be empty.
 double miss(const FirstLayer& layer, const Demand& demand, std::int64_t sum) {
-  const double gap =
-      static_cast<double>(sum - demand.sum.nearest(sum)) / layer.rows[demand.row].length;
+  const double gap = static_cast<double>(
+                         std::max<std::int64_t>({demand.sum.low - sum, sum - demand.sum.high, 0})) /
+                     layer.rows[demand.row].length;
   return gap * gap;
 }
 

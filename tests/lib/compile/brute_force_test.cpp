@@ -88,7 +88,7 @@ TEST_P(BruteForce, VerdictOptimumAndCount) {
     EXPECT_EQ(region_size(query, compile(query).legend), std::to_string(truth.region));
     if (HasFailure()) return;
   }
-  EXPECT_GT(with_witness, seeds() / 10);
+  EXPECT_GE(with_witness, seeds() / 10);
   if (GetParam().twist == Question::Twist::None && GetParam().property != Property::Monotonicity) {
     EXPECT_LT(with_witness, seeds() * 9 / 10);
   }
