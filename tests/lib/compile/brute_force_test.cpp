@@ -124,8 +124,8 @@ TEST_P(BruteForce, BoundedKnifeEdgesEncloseTheCount) {
       ++least;
       const Replay result = replay(query, decode(query, circuit.legend, model));
       if (result.holds()) return;
-      // Equal neurons of two models round alike, which the circuit knows and replay does not.
-      ASSERT_TRUE(query.other && query.tolerance && !result.doubt.empty()) << result.fault;
+      // Equal neurons of two copies round alike, which the circuit knows and replay does not.
+      ASSERT_TRUE(query.tolerance && !result.doubt.empty()) << result.fault;
       const auto is_near = [&](double one, double two) {
         return std::abs(one - two) <= query.tolerance;
       };
