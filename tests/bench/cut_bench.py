@@ -38,9 +38,9 @@ def run(command: list[str], folder: Path, limit: int) -> Run:
         output.seek(0)
         text = output.read()
     verdict = "unknown"
-    if re.search(r"^verdict: +unsat|^(s )?UNSAT|Status +Infeasible", text, re.M):
+    if re.search(r"^verdict: +unsat|^r=UNSAT|Status +Infeasible", text, re.M):
         verdict = "unsat"
-    elif re.search(r"^verdict: +sat|^(s )?SAT|Status +Optimal", text, re.M):
+    elif re.search(r"^verdict: +sat|^r=SAT|Status +Optimal", text, re.M):
         verdict = "sat"
     seconds = usage.ru_utime + usage.ru_stime
     if verdict == "unknown" or seconds > limit:
