@@ -10,6 +10,7 @@
 #include "lib/network/binary_weights.hpp"
 #include "lib/network/lowering.hpp"
 #include "lib/network/nested_sum.hpp"
+#include "lib/network/nested_work.hpp"
 #include "lib/network/summed_features.hpp"
 
 namespace bnn {

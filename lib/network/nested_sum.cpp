@@ -9,22 +9,13 @@
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/network/affine.hpp"
+#include "lib/network/nested_work.hpp"
 
 namespace bnn {
 namespace {
 
-constexpr std::int64_t kMostNestedWork = std::int64_t{1} << 30;
 constexpr std::int64_t kMostNestedEntries = 1 << 27;  // of the weights, and of the patches
 constexpr std::int64_t kMostRoundings = 1 << 23;
-
-void check_work(std::int64_t work) {
-  if (work > kMostNestedWork) {
-    fail(
-        "writing out its sums of sums takes over {} multiplications, which is the limit; put a "
-        "step between its layers",
-        kMostNestedWork);
-  }
-}
 
 // An element of the operand, or a cell of a patch.
 struct InnerTerm {
@@ -112,7 +103,7 @@ class NestedSum {
   const Layer& layer_of(int stage) const { return lowering_.stages[stage].sum->layer; }
   InnerTerm term_at(int cell) const { return cell == kNoCell ? InnerTerm{} : terms_[cell]; }
 
-  void spend(std::int64_t work) { check_work(lowering_.nested_work += work); }
+  void spend(std::int64_t work) { check_nested_work(lowering_.nested_work += work); }
 
   static void check_entries(std::int64_t entries) {
     if (entries > kMostNestedEntries) {
@@ -403,34 +394,6 @@ class NestedSum {
 };
 
 }  // namespace
-
-void check_nested_work(const Program& program) {
-  // For a tensor whose elements are all affine in sums, the fewest terms that those have.
-  std::vector<std::int64_t> terms(program.tensors.size());
-  for (const Instruction& instruction : program.instructions) {
-    std::vector<std::int64_t> inner;
-    for (const TensorRead& operand : instruction.operands) {
-      if (!program.tensors[operand.tensor].is_constant) inner.push_back(terms[operand.tensor]);
-    }
-    const auto [fewest, most] = std::ranges::minmax(inner);
-    std::int64_t& result = terms[instruction.output];
-    if (const auto* map = std::get_if<MapInstruction>(&instruction.action)) {
-      result = map->op <= Op::Div && fewest > 0 ? most : 0;
-    } else if (const auto* sum = std::get_if<SumInstruction>(&instruction.action)) {
-      const std::int64_t cells =
-          sum->patches.fan_in - std::ranges::count(sum->patches.at(0), kNoCell);
-      try {
-        check_work(cells * sum->rows_per_group() * fewest);
-      } catch (const Error& error) {
-        fail("{}: {}", instruction.origin.label(), error.what());
-      }
-      result = fewest > 0 ? fewest : sum->patches.fan_in;
-    } else if (instruction.operands.size() == 1 &&
-               std::holds_alternative<GatherInstruction>(instruction.action)) {
-      result = fewest;
-    }
-  }
-}
 
 IntegerSum sum_of_sums(Lowering& lowering, const SumInstruction& sum,
                        std::span<const float> weights, std::span<const Element> operand,

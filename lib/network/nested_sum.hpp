@@ -13,9 +13,6 @@ enum class Nesting {
   Scores,    // rows that are to be compared, and so need one scale
 };
 
-// Refuses at once a program in which a single such sum is over the limit.
-void check_nested_work(const Program& program);
-
 IntegerSum sum_of_sums(Lowering& lowering, const SumInstruction& sum,
                        std::span<const float> weights, std::span<const Element> operand,
                        Nesting nesting);
