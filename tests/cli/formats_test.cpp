@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "formats/formula/write_formula.hpp"
+#include "tests/support/brute_force.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/random_network.hpp"
 #include "tests/support/random_query.hpp"

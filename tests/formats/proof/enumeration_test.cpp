@@ -7,6 +7,7 @@
 
 #include "lib/base/control.hpp"
 #include "lib/compile/compile.hpp"
+#include "tests/support/brute_force.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
 

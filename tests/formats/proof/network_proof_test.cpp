@@ -16,6 +16,7 @@
 #include "lib/query/region.hpp"
 #include "lib/search/cut/cut_search.hpp"
 #include "tests/formats/proof/pb_texts.hpp"
+#include "tests/support/brute_force.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/random_assertion.hpp"
 #include "tests/support/random_query.hpp"

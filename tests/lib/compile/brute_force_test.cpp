@@ -7,6 +7,7 @@
 #include "lib/compile/compile.hpp"
 #include "lib/query/witness.hpp"
 #include "lib/region/region_size.hpp"
+#include "tests/support/brute_force.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
 #include "tests/support/seeds.hpp"

@@ -10,6 +10,7 @@
 #include "lib/search/attempt.hpp"
 #include "lib/search/count/witness_tally.hpp"
 #include "tests/lib/search/simd_targets.hpp"
+#include "tests/support/brute_force.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/seeds.hpp"
 
