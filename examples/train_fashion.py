@@ -6,6 +6,7 @@ Needs Debian's python3-torch and dataset-fashion-mnist. Usage: train_fashion.py 
 import gzip
 import sys
 from pathlib import Path
+from typing import Callable
 
 import torch
 from torch import Tensor, nn
@@ -80,17 +81,28 @@ def build() -> nn.Sequential:
     return nn.Sequential(*layers)
 
 
-def train(model: nn.Module, images: Tensor, labels: Tensor) -> None:
-    optimizer = torch.optim.Adam(model.parameters(), lr=0.005)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, EPOCHS * len(images) // BATCH)
-    for epoch in range(EPOCHS):
+def train(model: nn.Module, loss_of: Callable[[Tensor, Tensor], Tensor], epochs: int, rate: float,
+          after_step: Callable[[float], None] = lambda progress: None) -> None:
+    images, labels = load("train")
+    steps = epochs * len(images) // BATCH
+    optimizer = torch.optim.Adam(model.parameters(), lr=rate)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
+    for epoch in range(epochs):
         for batch in torch.randperm(len(images)).split(BATCH):
-            loss = nn.functional.cross_entropy(model(images[batch]) / 10, labels[batch])
+            loss = loss_of(images[batch], labels[batch])
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
             schedule.step()
+            after_step(schedule.last_epoch / steps)
         print(f"epoch {epoch + 1}: loss {loss.item():.3f}", flush=True)
+
+
+def trained_network() -> nn.Sequential:
+    model = build()
+    train(model, lambda images, labels: nn.functional.cross_entropy(model(images) / 10, labels),
+          EPOCHS, 0.005)
+    return model
 
 
 def export(model: nn.Sequential, path: str) -> None:
@@ -103,15 +115,13 @@ def export(model: nn.Sequential, path: str) -> None:
                       input_names=["image"], output_names=["logits"], do_constant_folding=False)
 
 
-def main() -> None:
+def main(make_network: Callable[[], nn.Sequential], usage: str) -> None:
     if len(sys.argv) != 2:
-        sys.exit(__doc__)
+        sys.exit(usage)
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    model = build()
-    train(model, *load("train"))
-    export(model, sys.argv[1])
+    export(make_network(), sys.argv[1])
 
 
 if __name__ == "__main__":
-    main()
+    main(trained_network, __doc__)

@@ -4,12 +4,10 @@
 Its pixels are quantized, its ternary weights sparse, and its training adversarial, after Jia and
 Rinard (NeurIPS 2020). It needs what train_fashion.py needs. Usage: train_sparse.py OUTPUT.onnx
 """
-import sys
-
 import torch
 from torch import Tensor, nn
 
-from train_fashion import BATCH, Binarize, export, load
+from train_fashion import Binarize, main, train
 
 WIDTHS = [784, 200, 100, 10]
 FAN_INS = [24, 16, 40]  # the weights other than 0 that a neuron of each layer ends with
@@ -63,32 +61,18 @@ def attack(model: nn.Module, images: Tensor, labels: Tensor) -> Tensor:
     return (images + EPSILON * gradient.sign()).clamp(0, 255)
 
 
-def train(model: nn.Sequential, images: Tensor, labels: Tensor) -> None:
-    steps = EPOCHS * len(images) // BATCH
-    optimizer = torch.optim.Adam(model.parameters(), lr=0.003)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
-    for epoch in range(EPOCHS):
-        for batch in torch.randperm(len(images)).split(BATCH):
-            loss = loss_of(model, attack(model, images[batch], labels[batch]), labels[batch])
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
-            schedule.step()
-            for layer in model:
-                if isinstance(layer, SparseLinear):
-                    layer.prune(2 * schedule.last_epoch / steps)
-        print(f"epoch {epoch + 1}: loss {loss.item():.3f}", flush=True)
-
-
-def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    torch.manual_seed(0)
-    torch.set_num_threads(1)
+def trained_network() -> nn.Sequential:
     model = build()
-    train(model, *load("train"))
-    export(model, sys.argv[1])
+
+    def prune(progress: float) -> None:
+        for layer in model:
+            if isinstance(layer, SparseLinear):
+                layer.prune(2 * progress)
+
+    train(model, lambda images, labels: loss_of(model, attack(model, images, labels), labels),
+          EPOCHS, 0.003, prune)
+    return model
 
 
 if __name__ == "__main__":
-    main()
+    main(trained_network, __doc__)
