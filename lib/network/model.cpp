@@ -165,8 +165,8 @@ class SymbolicRun {
   void refuse_flips() const {
     if (lowering_.signs == Signs::Flipping)
       fail(
-          "it sums other sums or raw features, so its weights cannot be flipped one by one; drop "
-          "--weight-flips");
+          "it sums a table's features, or other sums as behind a shortcut or a mean, but "
+          "--weight-flips needs each layer to read pixels or steps alone; drop the option");
   }
 
   Elements apply(const Instruction& instruction, const MaxInstruction& max) {

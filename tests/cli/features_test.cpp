@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/fixtures.hpp"
+#include "tests/support/onnx_chain.hpp"
 
 namespace bnn::test {
 namespace {
@@ -98,6 +99,20 @@ TEST_F(Features, BadInputGetsItsPlace) {
   expect_refusal("sed -i 3s/8,0/8,1/ rows.csv; " + solve,
                  "entry 1 (line 3): the group 'home' is not one-hot");
   expect_refusal("bnnsolve $Q --patch 99x2", "--patch: found 99x2, but the picture is");
+}
+
+TEST_F(Features, WeightFlipsAreRefusedWhereALayerReadsNoWholeNumbers) {
+  const std::vector<float> signs = {1, -1, 1, 1, -1, 1, 1, -1};
+  scratch.write("raw.onnx",
+                OnnxChain({1, 4}).dense(2, signs).binarize().dense(2, {1, -1, -1, 1}).bytes());
+  scratch.write("nested.onnx", OnnxChain({1, 4}).dense(2, signs).dense(2, {1, -1, -1, 1}).bytes());
+  scratch.write("bits.csv", "1,0,0,0\n");
+  const std::string bits = " --range 0:1 --image bits.csv --weight-flips 1";
+  expect_status(20, "bnnsolve raw.onnx" + bits);
+  expect_refusal("bnnsolve nested.onnx" + bits, "read pixels or steps alone");
+  expect_refusal("bnnsolve raw.onnx --mean 0.3" + bits, "not evenly spaced around 0");
+  expect_refusal("bnnsolve raw.onnx --features t.csv --image rows.csv --weight-flips 1",
+                 "a table's features");
 }
 
 TEST_F(Features, AdviceFitsEveryRow) {
