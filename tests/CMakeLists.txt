@@ -35,17 +35,25 @@ foreach(source ${test_sources})
 endforeach()
 target_link_libraries(test_cli PRIVATE bnnbench_parts)
 
+set(oracle_python sh ${CMAKE_CURRENT_SOURCE_DIR}/oracle_python.sh)
+
 # 300 seeds of the differential test, in parts that can run side by side.
 foreach(seeds 0:100 100:200 200:300)
   string(REPLACE ":" "_" name "differential_${seeds}")
-  add_test(NAME ${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/differential/run_or_skip.sh
+  add_test(NAME ${name} COMMAND ${oracle_python} ${CMAKE_CURRENT_SOURCE_DIR}/differential/run.py
     --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --seeds ${seeds} --keep ${CMAKE_CURRENT_BINARY_DIR}/failed)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
 if(TARGET bnn_python)
-  add_test(NAME python COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/python/module_test.py)
-  set_tests_properties(python PROPERTIES ENVIRONMENT
+  set(module_test ${CMAKE_CURRENT_SOURCE_DIR}/python/module_test.py)
+  add_test(NAME python COMMAND ${Python3_EXECUTABLE} -B ${module_test})
+  # Debian has NumPy 1. The oracles have NumPy 2, in the same Python.
+  if(Python3_VERSION_MINOR EQUAL 11)
+    add_test(NAME python_numpy_2 COMMAND ${oracle_python} ${module_test} Module)
+    set(also_numpy_2 python_numpy_2)
+  endif()
+  set_tests_properties(python ${also_numpy_2} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BNN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endif()
 

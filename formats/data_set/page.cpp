@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t kMostBars = 12, kMostClassColumns = 8;
 
 std::string evidence_words(Evidence evidence) {
+  if (evidence == Evidence::None) return "none: no row was decided";
   if (evidence == Evidence::Claim) return "claim: an outside solver's word, not checked";
   if (evidence == Evidence::Engine) return "engine: decided by bnnsolve, with no proof checked";
   return evidence == Evidence::Proof ? "proof: each refutation has a checked proof"
@@ -27,6 +28,8 @@ std::string claim_section(const Summary& summary) {
   const Totals& all = summary.radii.back().all;
   auto parts = summary.scope.parts();
   parts.emplace_back("images", std::to_string(all.images));
+  if (summary.left_out > 0)
+    parts.emplace_back("left out", fmt::format("{}, whose label is the target", summary.left_out));
   if (!summary.sample.query.labels.empty())
     parts.emplace_back("clean accuracy", all.share_text(all.correct));
   parts.emplace_back("evidence", evidence_words(summary.weakest));
@@ -36,9 +39,10 @@ std::string claim_section(const Summary& summary) {
     list += fmt::format("<dt>{}</dt><dd>{}</dd>\n", title, html_text(text));
   std::string html = html_section("Claim", summary.claim(), "<dl>\n" + list + "</dl>\n");
   if (summary.not_started > 0)
-    html += html_warning(
-        fmt::format("The run was stopped: {} images were not started, and count as undecided.",
-                    summary.not_started));
+    html +=
+        html_warning(fmt::format("The run was stopped: {} images were not started, and count as "
+                                 "undecided and as not correct.",
+                                 summary.not_started));
   if (!summary.sample.query.labels.empty() && !summary.has_given_labels)
     html += html_warning("No labels were given, so each image's label is the network's own class.");
   return html;
@@ -51,7 +55,7 @@ double radius_of_cost(const Query& query, std::int64_t cost) {
 // The share is certified up to one step short of each lower bound, and refuted from each cost on.
 std::vector<Curve> curves_of_bounds(const Summary& summary) {
   const Totals& all = summary.radii.back().all;
-  std::set<std::int64_t> budgets = {0};
+  std::set<std::int64_t> budgets = {0, summary.sample.query.budget.value_or(0)};
   for (const auto* costs : {&summary.lower_bounds, &summary.costs}) {
     for (const std::int64_t cost : *costs)
       budgets.insert({std::max<std::int64_t>(cost - 1, 0), cost});
@@ -72,9 +76,10 @@ std::vector<Curve> curves_of_bounds(const Summary& summary) {
 
 std::vector<Curve> curves_of_radii(const Summary& summary) {
   std::vector<Curve> curves = {{"certified"}, {"certified or undecided", {}, true}};
-  for (const auto& [epsilon, all, by_class] : summary.radii) {
-    curves[0].points.emplace_back(epsilon.value_or(0), 100 * all.share(all.certified));
-    curves[1].points.emplace_back(epsilon.value_or(0),
+  for (const RadiusTotals& radius : summary.radii) {
+    const Totals& all = radius.all;
+    curves[0].points.emplace_back(radius.epsilon.value_or(0), 100 * all.share(all.certified));
+    curves[1].points.emplace_back(radius.epsilon.value_or(0),
                                   100 * all.share(all.certified + all.undecided));
   }
   return curves;
@@ -132,15 +137,13 @@ std::vector<Bar> bars_of_bounds(const std::vector<std::int64_t>& bounds) {
 
 std::vector<Bar> bars_of_radii(const Summary& summary) {
   const std::size_t count = summary.radii.size(), width = (count - 1) / kMostBars + 1;
-  const auto certified = [&](std::size_t radius) {
-    return radius < count ? static_cast<double>(summary.radii[radius].all.certified) : 0;
-  };
-  std::vector<Bar> bars = {
-      {"none", static_cast<double>(summary.radii.front().all.correct) - certified(0)}};
-  for (std::size_t first = 0; first < count; first += width) {
-    bars.push_back(
-        {fmt::format("{:g}{}", summary.radii[first].epsilon.value_or(0), width > 1 ? "+" : ""),
-         certified(first) - certified(first + width)});
+  std::vector<Bar> bars = {{"none", static_cast<double>(summary.radii.front().all.correct)}};
+  for (std::size_t index = 0; index < count; ++index) {
+    const RadiusTotals& radius = summary.radii[index];
+    if (index % width == 0)
+      bars.push_back({fmt::format("{:g}{}", radius.epsilon.value_or(0), width > 1 ? "+" : "")});
+    bars.back().height += static_cast<double>(radius.last_certified);
+    bars.front().height -= static_cast<double>(radius.last_certified);
   }
   return bars;
 }
@@ -151,7 +154,8 @@ std::string distribution_section(const Summary& summary) {
   if (!summary.lower_bounds.empty()) {
     return html_section(
         "Distribution of radii",
-        fmt::format("{}, by the least cost that a witness can have.", images),
+        fmt::format("{}{}, by the least cost that a witness can have.", images,
+                    summary.radii.back().all.certified > 0 ? " that are not certified" : ""),
         html_bars(
             bars_of_bounds(summary.lower_bounds),
             {summary.sample.query.norm == Norm::Two ? "squared distance" : "distance", "images"}));

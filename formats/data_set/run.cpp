@@ -27,6 +27,20 @@ bool is_worth_another_try(const ResultRow& row, std::optional<double> seconds) {
          (says(Reason::Kind::TimeLimit) && (!seconds || *seconds > row.seconds));
 }
 
+// The middle first, then those below it and those above it in the same way.
+void add_bisecting(std::span<const std::size_t> radii, std::vector<std::size_t>& order) {
+  if (radii.empty()) return;
+  const std::size_t middle = (radii.size() - 1) / 2;
+  order.push_back(radii[middle]);
+  add_bisecting(radii.first(middle), order);
+  add_bisecting(radii.subspan(middle + 1), order);
+}
+
+std::size_t first_with_witness(const ImageRows& rows) {
+  return std::ranges::find_if(rows, [](const auto& row) { return row && row->has_witness(); }) -
+         rows.begin();
+}
+
 }  // namespace
 
 DataSetRun::DataSetRun(const QuerySet& queries, std::vector<std::size_t> positions,
@@ -56,8 +70,11 @@ void DataSetRun::resume(const std::vector<ResultRow>& earlier, const std::string
     }
     const std::size_t image = found->second;
     std::vector<std::string>& own = hashes[image];
-    while (own.size() < images_[image].size())
-      own.push_back(row_query(queries_.at(positions_[image], own.size())));
+    if (own.empty()) {
+      const LoadedQuery loaded = queries_.at(positions_[image]);
+      while (own.size() < images_[image].size())
+        own.push_back(row_query(queries_.at_radius(loaded, own.size())));
+    }
     if (std::ranges::count(own, row.query) == 0) {
       fail(
           "{}, line {}: this row answers another query; give the same model, data and options, or "
@@ -74,37 +91,46 @@ void DataSetRun::resume(const std::vector<ResultRow>& earlier, const std::string
   }
 }
 
-DataSetRun::Timed DataSetRun::solve_one(std::size_t image, std::size_t radius) const {
-  const auto start = Control::Clock::now();
-  const Control control(
-      {.seconds = options_.seconds, .start = start, .on_progress = [](double) {}});
-  Solved solved{queries_.at(positions_[image], radius)};
-  solved.answer = solve(solved.loaded.query, options_.solving);
-  return {std::move(solved), std::chrono::duration<double>(Control::Clock::now() - start).count()};
+DataSetRun::Timed DataSetRun::solve_one(LoadedQuery loaded) const {
+  const Control::Options limit{.seconds = options_.seconds, .on_progress = [](double) {}};
+  const Control control(limit);
+  Answer answer = solve(loaded.query, options_.solving);
+  return {{std::move(loaded), std::move(answer)},
+          std::chrono::duration<double>(Control::Clock::now() - limit.start).count()};
 }
 
-void DataSetRun::settle(std::size_t image, std::span<const std::size_t> radii,
-                        Answers& answers) const {
-  if (radii.empty() || stopped()) return;
-  const std::size_t middle = (radii.size() - 1) / 2;
-  const auto& [loaded, answer] =
-      answers[radii[middle]].emplace(solve_one(image, radii[middle])).solved;
-  const bool only_decides = !loaded.query.minimize && loaded.query.count == Count::No;
-  std::vector<std::size_t> below, above;
-  for (std::size_t i = 0; i < radii.size(); ++i) {
-    if (i == middle) continue;
-    if (only_decides && (answer.witness || (answer.verdict == Verdict::Unsat && i < middle))) {
-      Solved implied{queries_.at(positions_[image], radii[i]), answer};
-      if (!answer.witness || lies_in_region(implied.loaded.query, *answer.witness)) {
-        implied.answer.source += fmt::format(" at epsilon {:g}", queries_.radii()[radii[middle]]);
-        answers[radii[i]] = Timed{std::move(implied)};
-        continue;
-      }
-    }
-    (i < middle ? below : above).push_back(radii[i]);
+// Also to radii that were tried before and left open.
+void DataSetRun::pass_on(std::size_t from, std::span<const std::size_t> radii,
+                         Answers& answers) const {
+  const auto& [loaded, answer] = answers[from].value().solved;
+  if (loaded.query.minimize || loaded.query.count != Count::No) return;
+  for (const std::size_t radius : radii) {
+    std::optional<Timed>& known = answers[radius];
+    if (known && known->solved.answer.verdict != Verdict::Unknown) continue;
+    if (!answer.witness && (answer.verdict != Verdict::Unsat || radius > from)) continue;
+    Solved implied{queries_.at_radius(loaded, radius), answer};
+    if (answer.witness && !lies_in_region(implied.loaded.query, *answer.witness)) continue;
+    implied.answer.source += fmt::format(" at epsilon {:g}", queries_.radii()[from]);
+    known = Timed{std::move(implied), known ? known->seconds : 0};
   }
-  settle(image, below, answers);
-  settle(image, above, answers);
+}
+
+DataSetRun::Answers DataSetRun::settle(std::size_t image) const {
+  Answers answers(images_[image].size());
+  std::vector<std::size_t> open, order;
+  for (std::size_t radius = 0; radius < answers.size(); ++radius) {
+    if (!images_[image][radius]) open.push_back(radius);
+  }
+  if (open.empty()) return answers;
+  add_bisecting(open, order);
+  // Outside the time limit, which must not change what is asked.
+  const LoadedQuery loaded = queries_.at(positions_[image]);
+  for (const std::size_t radius : order) {
+    if (answers[radius] || stopped()) continue;
+    answers[radius] = solve_one(queries_.at_radius(loaded, radius));
+    pass_on(radius, open, answers);
+  }
+  return answers;
 }
 
 void DataSetRun::solve_all() {
@@ -112,33 +138,26 @@ void DataSetRun::solve_all() {
   std::size_t done = 0;
   first_success(positions_.size(), side_by_side_, [&](const Task& task) {
     ImageRows& rows = images_[task.index];
-    std::vector<std::size_t> open;
-    for (std::size_t radius = 0; radius < rows.size(); ++radius) {
-      if (!rows[radius]) open.push_back(radius);
-    }
-    Answers answers(rows.size());
-    settle(task.index, open, answers);
-
+    Answers answers = settle(task.index);
     std::vector<Solved> solved;
     std::vector<ResultRow> fresh;
-    std::optional<std::size_t> pictured;
-    for (const std::size_t radius : open) {
+    std::optional<std::size_t> nearest;
+    for (std::size_t radius = 0; radius < rows.size(); ++radius) {
       std::optional<Timed>& timed = answers[radius];
       if (!timed) continue;
-      if (options_.certify) options_.certify(timed->solved.loaded, timed->solved.answer);
-      const Control control({.seconds = options_.seconds});  // for settling the image's class
-      fresh.push_back(rows[radius].emplace(
-          make_row(timed->solved.loaded, timed->solved.answer, timed->seconds, options_.style)));
-      if (!pictured && timed->solved.answer.witness && fresh.back().is_correct())
-        pictured = solved.size();
+      auto& [loaded, answer] = timed->solved;
+      if (options_.certify) options_.certify(loaded, answer);
+      fresh.push_back(
+          rows[radius].emplace(make_row(loaded, answer, timed->seconds, options_.style)));
+      if (!nearest && answer.witness && first_with_witness(rows) == radius) nearest = solved.size();
       solved.push_back(std::move(timed->solved));
     }
-    if (options_.on_answers) options_.on_answers(task.index, solved);
+    if (nearest && options_.on_witness) options_.on_witness(solved[*nearest]);
 
     const std::lock_guard lock(mutex);
-    if (pictured) witnesses_.emplace(task.index, std::move(solved[*pictured]));
+    if (nearest && fresh[*nearest].is_correct()) witnesses_.emplace(task.index, solved[*nearest]);
     if (witnesses_.size() > kMostFigures) witnesses_.erase(std::prev(witnesses_.end()));
-    if (options_.on_rows) options_.on_rows(task.index, fresh);
+    if (options_.on_rows) options_.on_rows(task.index, std::move(solved), fresh);
     report_progress(static_cast<double>(++done) / static_cast<double>(positions_.size()));
     return false;
   });
@@ -154,11 +173,9 @@ std::string DataSetRun::rows_text() const {
 
 std::optional<Solved> DataSetRun::witness_of(std::size_t image) const {
   if (witnesses_.contains(image)) return witnesses_.at(image);
-  const ImageRows& rows = images_[image];
-  const auto first =
-      std::ranges::find_if(rows, [](const auto& row) { return row && row->has_witness(); });
-  if (first == rows.end() || stopped()) return std::nullopt;
-  Solved solved = solve_one(image, first - rows.begin()).solved;
+  const std::size_t radius = first_with_witness(images_[image]);
+  if (radius == images_[image].size() || stopped()) return std::nullopt;
+  Solved solved = solve_one(queries_.at(positions_[image], radius)).solved;
   return solved.answer.witness ? std::optional(std::move(solved)) : std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "formats/data_set/row.hpp"
@@ -24,12 +25,14 @@ struct DataSetOptions {
   SolveOptions solving;
   std::optional<double> seconds;  // for each row
   RowStyle style = RowStyle::Csv;
-  // Hears of an image's new answers, ascending in the radius. Several threads call it at once.
-  std::function<void(std::size_t image, const std::vector<Solved>&)> on_answers;
-  // Hears of the same as rows, after that and from one thread at a time.
-  std::function<void(std::size_t image, const std::vector<ResultRow>&)> on_rows;
   // Hears of each answer before its row is made, and may raise its evidence. From several threads.
   std::function<void(const LoadedQuery&, Answer&)> certify;
+  // Hears of a new witness that is its image's at the least radius. From several threads.
+  std::function<void(const Solved&)> on_witness;
+  // Hears of an image's new answers and their rows, ascending in the radius. It comes last, and
+  // from one thread at a time.
+  std::function<void(std::size_t image, std::vector<Solved>, const std::vector<ResultRow>&)>
+      on_rows;
 };
 
 class DataSetRun {
@@ -59,8 +62,10 @@ class DataSetRun {
   };
   using Answers = std::vector<std::optional<Timed>>;
 
-  Timed solve_one(std::size_t image, std::size_t radius) const;
-  void settle(std::size_t image, std::span<const std::size_t> radii, Answers& answers) const;
+  Timed solve_one(LoadedQuery loaded) const;
+  void pass_on(std::size_t from, std::span<const std::size_t> radii, Answers& answers) const;
+  // By radius, for those that have no row yet.
+  Answers settle(std::size_t image) const;
 
   const QuerySet& queries_;
   std::vector<std::size_t> positions_;

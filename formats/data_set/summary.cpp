@@ -66,7 +66,10 @@ std::string Totals::share_text(std::size_t part) const {
 }
 
 Summary::Summary(const DataSetRun& run)
-    : sample(run.sample()), scope(sample), has_given_labels(run.queries().has_given_labels()) {
+    : sample(run.sample()),
+      scope(sample),
+      has_given_labels(run.queries().has_given_labels()),
+      left_out(run.queries().left_out()) {
   scope.image = run.queries().image_name();
   scope.image_class.clear();
   for (const double radius : run.queries().radii()) radii.push_back({radius});
@@ -77,6 +80,7 @@ Summary::Summary(const DataSetRun& run)
     const ResultRow* known = any == rows.end() ? nullptr : &any->value();
     not_started += known == nullptr ? 1 : 0;
     const bool correct = known != nullptr && known->is_correct();
+    RadiusTotals* last_certified = nullptr;
     for (std::size_t radius = 0; radius < rows.size(); ++radius) {
       const std::optional<ResultRow>& row = rows[radius];
       add_row(row, correct, radii[radius].all);
@@ -84,8 +88,11 @@ Summary::Summary(const DataSetRun& run)
         add_row(row, correct, radii[radius].by_class[known->label.value_or(known->prediction)]);
       if (!row) continue;
       seconds += row->seconds;
-      if (row->evidence != Evidence::None) weakest = std::min(weakest, row->evidence);
+      if (correct && row->verdict == Verdict::Unsat) last_certified = &radii[radius];
+      if (row->evidence != Evidence::None && (weakest == Evidence::None || row->evidence < weakest))
+        weakest = row->evidence;
     }
+    if (last_certified != nullptr) ++last_certified->last_certified;
     const std::optional<ResultRow>& widest = rows.back();
     if (!correct || !widest || !sample.query.minimize) continue;
     if (widest->lower_bound) lower_bounds.push_back(*widest->lower_bound);
@@ -107,8 +114,9 @@ std::string Summary::claim() const {
 
 TextTable Summary::by_radius() const {
   TextTable table = {{"epsilon", certified_title(), "with a witness", "undecided"}};
-  for (const auto& [epsilon, all, by_class] : radii) {
-    table.push_back({epsilon ? fmt::format("{:g}", *epsilon) : "as above",
+  for (const RadiusTotals& radius : radii) {
+    const Totals& all = radius.all;
+    table.push_back({radius.epsilon ? fmt::format("{:g}", *radius.epsilon) : "as above",
                      all.share_text(all.certified), all.share_text(all.with_witness),
                      all.share_text(all.undecided)});
   }
@@ -118,9 +126,14 @@ TextTable Summary::by_radius() const {
 std::string Summary::text() const {
   const Query& query = sample.query;
   const Totals& all = radii.back().all;
-  std::string text = scope.text(kTitleWidth) + titled("evidence", name_of(weakest)) +
+  std::string text = scope.text(kTitleWidth) +
+                     titled("evidence", weakest == Evidence::None ? "none" : name_of(weakest)) +
                      titled("images", std::to_string(all.images));
-  if (not_started > 0) text += titled("not started", std::to_string(not_started));
+  if (left_out > 0)
+    text += titled("left out", fmt::format("{}, whose label is the target", left_out));
+  if (not_started > 0)
+    text += titled("not started",
+                   fmt::format("{}, which count as undecided and as not correct", not_started));
   const auto add_share = [&](std::string_view title, std::size_t part,
                              const std::string& remark = "") {
     text +=
@@ -144,8 +157,9 @@ std::string Summary::text() const {
   return text +
          titled("radius",
                 fmt::format(
-                    "of the nearest witness, in norm {}{}, over the correctly classified images",
-                    name_of(query.norm), query.norm == Norm::Two ? " squared" : "")) +
+                    "of the nearest witness, in norm {}{}, over the correctly classified images{}",
+                    name_of(query.norm), query.norm == Norm::Two ? " squared" : "",
+                    all.certified > 0 ? " that are not certified" : "")) +
          statistics_line("  at least", lower_bounds) + statistics_line("  at most", costs);
 }
 
@@ -177,10 +191,11 @@ std::string Summary::json() const {
        {"norm", name_of(query.norm)},
        {"restriction", unless_empty(scope.restriction)},
        {"knife_edge", name_of(sample.knife_edges)},
-       {"evidence", name_of(weakest)},
+       {"evidence", unless_empty(name_of(weakest))},
        {"given_labels", has_given_labels},
        {"images", all.images},
        {"not_started", not_started},
+       {"left_out", left_out},
        {"clean_accuracy", query.labels.empty() ? Json() : Json(all.share(all.correct))},
        {"seconds", std::round(seconds * 1e3) / 1e3},
        {"cost_at_least", statistics_json(lower_bounds)},

@@ -26,6 +26,7 @@ struct RadiusTotals {
   std::optional<double> epsilon;
   Totals all;
   std::map<int, Totals> by_class;  // by label, or without one by prediction
+  std::size_t last_certified = 0;  // the images that are certified here and at no larger radius
 };
 
 // False where it looks for the nearest witness at any distance.
@@ -48,9 +49,10 @@ struct Summary {
   const LoadedQuery& sample;
   Scope scope;  // of the whole data set
   bool has_given_labels;
-  std::vector<RadiusTotals> radii;  // ascending; there is at least one
-  std::size_t not_started = 0;      // images
-  Evidence weakest = Evidence::Witness;
+  std::vector<RadiusTotals> radii;    // ascending; there is at least one
+  std::size_t not_started = 0;        // images
+  std::size_t left_out;               // images whose label is the target; they are in no total
+  Evidence weakest = Evidence::None;  // of the rows that have any
   double seconds = 0;
   // Under `minimize`, of the correctly classified images: the nearest witness's cost lies between
   // these. Both ascend.

@@ -10,6 +10,7 @@
 #include "formats/report/witness_files.hpp"
 #include "formats/report/witness_table.hpp"
 #include "formats/report/wording.hpp"
+#include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -110,15 +111,15 @@ Colour blend(Colour from, Colour to, double share) {
   return mixed;
 }
 
-std::vector<std::string> wrapped(std::string text, int width) {
+std::vector<std::string> wrapped(std::string_view text, int width) {
   std::vector<std::string> lines;
-  while (!text.empty()) {
-    std::size_t end = text.size();
-    while (end != std::string::npos && Canvas::text_width(text.substr(0, end)) > width) {
-      end = text.rfind(' ', end - 1);
+  for (const std::string_view word : split(text, ' ')) {
+    const std::string longer = lines.empty() ? "" : fmt::format("{} {}", lines.back(), word);
+    if (lines.empty() || Canvas::text_width(longer) > width) {
+      lines.emplace_back(word);
+    } else {
+      lines.back() = longer;
     }
-    lines.push_back(text.substr(0, end));
-    text.erase(0, lines.back().size() + 1);
   }
   return lines;
 }

@@ -137,15 +137,19 @@ Prediction QuerySet::label_at(const Model& model, std::size_t position) const {
 }
 
 // Under L-infinity a feature's own radius takes the place of this one.
-void QuerySet::set_radius(double radius, LoadedQuery& loaded) const {
+LoadedQuery QuerySet::at_radius(LoadedQuery loaded, std::size_t radius) const {
   Query& query = loaded.query;
-  const std::int64_t cost = cost_within(radius, query, radii_place_);
+  if (keeps_input_) query.budget = 0;
+  if (radii_.empty()) return loaded;
+  const std::int64_t cost = cost_within(radii_.at(radius), query, radii_place_);
   if (query.norm != Norm::Infinity || query.limits.radii.empty()) {
     query.budget = cost;
-    return;
+  } else {
+    std::ranges::replace_copy(common_.query.limits.radii, query.limits.radii.begin(),
+                              Limits::kAnyChange, cost);
+    loaded.shared_radius = radii_[radius];
   }
-  std::ranges::replace(query.limits.radii, Limits::kAnyChange, cost);
-  loaded.shared_radius = radius;
+  return loaded;
 }
 
 // An image cannot be moved to the class that it has.
@@ -170,8 +174,6 @@ LoadedQuery QuerySet::at(std::size_t position, std::size_t radius) const {
   invariant(position < size());
   LoadedQuery loaded = common_;
   Query& query = loaded.query;
-  if (!radii_.empty()) set_radius(radii_.at(radius), loaded);
-  if (keeps_input_) query.budget = 0;
   const std::span<const std::size_t> all = chosen_;
   for (const std::size_t image : size() == 1 ? all : all.subspan(position, 1)) {
     query.model = model_at(image);
@@ -189,7 +191,7 @@ LoadedQuery QuerySet::at(std::size_t position, std::size_t radius) const {
   if (std::find(query.mask.begin(), query.mask.end(), false) == query.mask.end())
     query.mask.clear();
   validate(query);
-  return loaded;
+  return at_radius(std::move(loaded), radius);
 }
 
 void QuerySet::refuse_several_radii() const {

@@ -32,6 +32,8 @@ class QuerySet {
 
   // Safe to call from several threads. The results share their models.
   LoadedQuery at(std::size_t position, std::size_t radius = 0) const;
+  // One of those at another radius. Nothing else depends on that, so the regions are nested.
+  LoadedQuery at_radius(LoadedQuery loaded, std::size_t radius) const;
   // Fails when there are several.
   LoadedQuery only() const;
   void refuse_several_radii() const;
@@ -39,7 +41,7 @@ class QuerySet {
  private:
   void read_region(const Description& description);
   void read_exclusions(const Description& description);
-  void set_radius(double radius, LoadedQuery& loaded) const;
+
   std::shared_ptr<const Model> model_at(std::size_t position) const;
   Prediction label_at(const Model& model, std::size_t position) const;
 

@@ -6,6 +6,7 @@
 #include "lib/circuit/influence.hpp"
 #include "lib/compile/compile.hpp"
 #include "lib/query/region.hpp"
+#include "lib/query/validate.hpp"
 #include "lib/query/witness.hpp"
 
 namespace bnn {
@@ -37,10 +38,9 @@ std::vector<bool> salient_mask(const Query& query, double fraction) {
   }
   std::stable_sort(ranking.begin(), ranking.end(),
                    [&](int a, int b) { return saliency[a] > saliency[b]; });
-  constexpr double kDecimalSlack = 1e-9;  // 0.07 of 100 inputs is 7, not 8
-  const double kept = std::ceil(fraction * static_cast<double>(ranking.size()) - kDecimalSlack);
+  const int kept = share_of(fraction, static_cast<int>(ranking.size()));
   std::vector<bool> mask(network.input_count);
-  for (int rank = 0; rank < kept && rank < ranking.size(); ++rank) mask[ranking[rank]] = true;
+  for (int rank = 0; rank < kept; ++rank) mask[ranking[rank]] = true;
   return mask;
 }
 

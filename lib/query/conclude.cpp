@@ -18,12 +18,18 @@ void add_reason(Answer& answer, Reason reason) {
 
 void take_model(const Query& query, const Legend& legend, const Outcome& outcome, Answer& answer) {
   Witness witness = decode(query, legend, *outcome.model);
-  answer.replay = replay(query, witness);
-  if (answer.replay.holds()) {
-    answer = {Verdict::Sat, Evidence::Witness,       outcome.source, {}, std::move(witness),
-              {},           std::move(answer.replay)};
+  Replay replayed = replay(query, witness);
+  if (replayed.holds()) {
+    answer = {.verdict = Verdict::Sat,
+              .evidence = Evidence::Witness,
+              .source = outcome.source,
+              .witness = std::move(witness),
+              .replay = std::move(replayed)};
     return;
   }
+  // The replay is the witness's where there is one, and an optimum takes its cost from there.
+  invariant(!answer.witness);
+  answer.replay = std::move(replayed);
   // Gates order squashed outputs by thresholds, which is coarser than comparing two of them.
   // So are their bounds on a sum of real inputs, and on a network whose weights may flip.
   const Graph& graph = query.model->graph;

@@ -244,7 +244,7 @@ void check_fraction(std::optional<double> fraction, const std::string& place) {
 
 int share_of(double fraction, int count) {
   int share = std::max(static_cast<int>(fraction * count) - 1, 0);
-  while (static_cast<double>(share) / count < fraction) ++share;
+  while (share < count && static_cast<double>(share) / count < fraction) ++share;
   return share;
 }
 

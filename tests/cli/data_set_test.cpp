@@ -42,6 +42,35 @@ TEST_F(DataSetRuns, SeveralRadiiAgreeWithARunForEach) {
   EXPECT_EQ(scratch.run("ls w?.npy | wc -l").out, "5\n");
 }
 
+// The solver gives up on its first formula, which is that of the middle radius.
+TEST_F(DataSetRuns, ALaterAnswerSettlesARadiusThatWasLeftOpen) {
+  scratch.write("shy.sh", "if test -e seen; then picosat $1; else : >seen; echo s UNKNOWN; fi");
+  EXPECT_EQ(verdicts(set + "--index 1 --epsilon 1-3 --solver 'sh shy.sh'"), "sat sat sat\n");
+}
+
+TEST_F(DataSetRuns, RadiiShareTheirSalientInputs) {
+  scratch.write("t.csv",
+                "name,low,high,step,epsilon,group\na,0,1,1,,\nb,0,1,1,,\nc,0,1,1,1,\nd,0,1,1,1,\n");
+  EXPECT_EQ(
+      expect_status(0,
+                    "bnnsolve f.onnx --features t.csv --image set.csv --index 0 --salient 0.5 "
+                    "--epsilon 0,1 | grep -c 'only 2 of the 4 inputs'"),
+      "2\n");
+}
+
+TEST_F(DataSetRuns, AShortTimeLimitLeavesNoImageOutAndClaimsNoEvidence) {
+  const Outcome outcome =
+      run(set + "--epsilon 1 --salient 0.5 --time-limit 1e-9 | grep -c ,unknown,");
+  EXPECT_EQ(outcome.out, "5\n");
+  EXPECT_THAT(outcome.err, ContainsRegex("evidence: +none"));
+}
+
+TEST_F(DataSetRuns, AResumedRunKeepsTheWitnessOfTheLeastRadius) {
+  const std::string job = set + "--index 0 --resume rows -o 'w{}.csv' --epsilon ";
+  expect_status(0, job + "2 && echo kept > w0.csv && " + job + "2,4");
+  EXPECT_EQ(scratch.read("w0.csv"), "kept\n");
+}
+
 TEST_F(DataSetRuns, SummaryAndReportHaveTheTotals) {
   expect_status(0,
                 set + "--epsilon 0,1,2 --class-names 'no,<b>yés' --summary s.json --report r.html");
@@ -57,6 +86,8 @@ TEST_F(DataSetRuns, SummaryAndReportHaveTheTotals) {
   EXPECT_THAT(page, Not(HasSubstr("<b>")));
   expect_status(0, set + "--minimize --summary s.json --report r.html");
   EXPECT_EQ(nlohmann::json::parse(scratch.read("s.json"))["cost_at_most"]["most"], 2);
+  expect_status(0, set + "--epsilon 1 --target 1 --summary s.json");
+  EXPECT_EQ(nlohmann::json::parse(scratch.read("s.json"))["left_out"], 2);
   expect_refusal(set + "--epsilon 1 --report set.csv", "would overwrite an input");
   expect_refusal(set + "--epsilon 1 --class-names a,b,c", "found 3 names, but the model has 2");
 }

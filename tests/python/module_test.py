@@ -1,5 +1,6 @@
 """Holds the Python module to the programs. $BNN_BIN is their folder."""
 import ast
+import importlib.util
 import json
 import os
 import signal
@@ -67,6 +68,8 @@ class Module(unittest.TestCase):
         self.assertEqual(list(results.epsilon), [0, 1, 60])
         self.assertEqual(list(results.certified_accuracy[::2]), [1, 0])
         self.assertEqual(results.answers[2][2].verdict, "sat")
+        nearest = bnn2cnf.solve_all(MODEL, image=IMAGES[0], mask=[400], minimize=True)
+        self.assertRaisesRegex(bnn2cnf.Error, "give epsilon", lambda: nearest.certified_accuracy)
         results.write_report(self.folder / "r.html")
         self.assertIn("3 of 3", (self.folder / "r.html").read_text())
 
@@ -78,9 +81,11 @@ class Module(unittest.TestCase):
         output = subprocess.run(["cadical", formula], stdout=subprocess.PIPE).stdout
         answer = bnn2cnf.decode(f"{formula}.json", output, model=NETWORK.read_bytes())
         self.assertEqual((answer.verdict, answer.evidence), ("sat", "witness"))
-        proved = bnn2cnf.solve(MODEL, spec=EXAMPLES / "robust.toml", archive=archive)
+        proved = bnn2cnf.solve(MODEL, spec=EXAMPLES / "robust.toml", archive=archive,
+                               trust_compiler=np.False_)
         self.assertEqual(proved.evidence, "proof")
-        self.assertTrue(bnn2cnf.check(archive)["established"])
+        checked = bnn2cnf.check(archive, threads=1)
+        self.assertEqual((checked["established"], checked["trusts_compiler"]), (True, False))
         archive.write_bytes(archive.read_bytes().replace(b"epsilon = 1", b"epsilon = 9"))
         self.assertRaises(bnn2cnf.Error, bnn2cnf.check, archive)
 
@@ -92,6 +97,11 @@ class Module(unittest.TestCase):
         with self.assertRaisesRegex(TypeError, "did you mean 'time_limit'"):
             bnn2cnf.solve(MODEL, time_limt=1)
         self.assertRaises(bnn2cnf.Error, bnn2cnf.Model, b"no network")
+        query = {"spec": EXAMPLES / "robust.toml", "archive": self.folder / "a.tar"}
+        with self.assertRaisesRegex(bnn2cnf.Error, "not a count"):
+            bnn2cnf.solve(MODEL, count=True, **query)
+        with self.assertRaisesRegex(bnn2cnf.Error, "give true or false"):
+            bnn2cnf.solve(MODEL, trust_compiler=0, **query)
 
     def test_threads_share_a_model(self) -> None:
         def verdict(epsilon: int) -> str:
@@ -119,6 +129,29 @@ class Module(unittest.TestCase):
         self.assertEqual(set(stubs), public(bnn2cnf))
         for name in ("Model", "Answer", "Results"):
             self.assertEqual(set(declared(stubs[name])), public(getattr(bnn2cnf, name)))
+
+
+@unittest.skipUnless(importlib.util.find_spec("pandas") or os.environ.get("CI"), "needs pandas")
+class Pandas(unittest.TestCase):
+    def test_tables_and_rows_go_by_their_names(self) -> None:
+        import pandas
+
+        with tempfile.TemporaryDirectory() as folder:
+            formula, network = Path(folder) / "f.cnf", Path(folder) / "f.onnx"
+            formula.write_text("p cnf 3 2\n1 0\n3 0\n")  # class 1 where age >= 0.5 and rent
+            program("cnf2bnn", formula, "-o", network)
+            model = bnn2cnf.Model(network)
+        features = pandas.DataFrame({"name": ["age", "own", "rent"], "low": 0, "high": 1,
+                                     "step": [0.1, 1, 1], "epsilon": [0.2, None, None],
+                                     "group": [None, "home", "home"]})
+        people = pandas.DataFrame({"rent": [True, False], "own": [False, True], "age": [0.3, 0.1]})
+        unnamed = pandas.DataFrame([[0.3, 0, 1], [0.1, 1, 0]])
+        for table in (people, unnamed):
+            results = bnn2cnf.solve_all(model, features=features, image=table,
+                                        labels=pandas.Series([0, 0]))
+            self.assertEqual([row["verdict"] for row in results.rows], ["sat", "unsat"])
+            witness = bnn2cnf.solve(model, features=features, image=table.iloc[0]).witness
+            self.assertTrue(np.array_equal(np.ravel(witness), [0.5, 0, 1]))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <map>
 
@@ -23,6 +24,7 @@ namespace bnn {
 namespace {
 
 constexpr std::uint64_t kMostRowBytes = std::uint64_t{4} << 30;
+constexpr std::array kRowOptions = {"shard", "resume", "summary", "report", "min-certified"};
 
 // Images finish in any order. Standard output gets them in their own, and the file of --resume at
 // once, so that a kill loses none.
@@ -38,7 +40,8 @@ class RowWriter {
     file_.open(path_, std::ios::app | std::ios::binary);
   }
 
-  void add(std::size_t image, const std::vector<ResultRow>& rows) {
+  void add(std::size_t image, const std::vector<Solved>& /*answers*/,
+           const std::vector<ResultRow>& rows) {
     std::string text;
     for (const ResultRow& row : rows) text += row.text;
     if (path_.empty()) {
@@ -101,15 +104,18 @@ OptionGroup data_set_options() {
            shard_option("images")}};
 }
 
+bool asks_for_rows(const Arguments& arguments) {
+  return std::ranges::any_of(kRowOptions,
+                             [&](const char* option) { return arguments.has(option); });
+}
+
 bool gives_rows(const Arguments& arguments, const QuerySet& queries) {
-  bool asked = false;
-  for (const char* option : {"shard", "resume", "summary", "report", "min-certified"}) {
+  for (const char* option : kRowOptions) {
     arguments.refuse(option, !queries.is_by_image(),
                      "it is for the images of a data set, and this is one query");
-    asked = asked || arguments.has(option);
   }
   if (!queries.is_by_image()) queries.refuse_several_radii();
-  return asked || queries.size() > 1 || queries.radii().size() > 1;
+  return asks_for_rows(arguments) || queries.size() > 1 || queries.radii().size() > 1;
 }
 
 ExitCode solve_data_set(const Arguments& arguments, const QuerySet& queries,
@@ -121,19 +127,16 @@ ExitCode solve_data_set(const Arguments& arguments, const QuerySet& queries,
   }
   const RowStyle style = arguments.has("json") ? RowStyle::Json : RowStyle::Csv;
   RowWriter writer(arguments.path("resume"), style);
-  const auto write_nearest = [&](std::size_t /*image*/, const std::vector<Solved>& all) {
-    const auto nearest = std::ranges::find_if(
-        all, [](const Solved& each) { return each.answer.witness.has_value(); });
-    if (nearest == all.end()) return;
-    const auto& [loaded, answer] = *nearest;
+  const auto write_witness = [&](const Solved& solved) {
+    const auto& [loaded, answer] = solved;
     write_witness_files(loaded.query, answer,
                         numbered_witness_paths(arguments, loaded, loaded.indices.front()));
   };
   DataSetArchive archive(arguments, options);
   DataSetRun run(
       queries, std::move(positions),
-      {options, read_time_limit(arguments), style, write_nearest,
-       std::bind_front(&RowWriter::add, &writer), std::bind_front(&DataSetArchive::add, &archive)});
+      {options, read_time_limit(arguments), style, std::bind_front(&DataSetArchive::add, &archive),
+       write_witness, std::bind_front(&RowWriter::add, &writer)});
   check_outputs(arguments, run.sample());
   const Gates gates(arguments, run.sample().query);
   // Opened now, so that a wrong path shows before the work.

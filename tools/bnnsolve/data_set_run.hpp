@@ -9,6 +9,8 @@ namespace bnn {
 
 OptionGroup data_set_options();
 
+// Whether it has an option that is only for data sets.
+bool asks_for_rows(const Arguments& arguments);
 // Whether the run gives rows in place of one answer.
 bool gives_rows(const Arguments& arguments, const QuerySet& queries);
 

@@ -32,8 +32,10 @@ ExitCode Gates::judge(Verdict verdict) const {
 
 ExitCode Gates::judge(const Summary& summary) const {
   ExitCode code = ExitCode::Success;
-  for (const auto& [epsilon, all, by_class] : summary.radii) {
-    const std::string where = epsilon ? fmt::format(" at epsilon {:g}", *epsilon) : "";
+  for (const RadiusTotals& radius : summary.radii) {
+    const Totals& all = radius.all;
+    const std::string where =
+        radius.epsilon ? fmt::format(" at epsilon {:g}", *radius.epsilon) : "";
     const std::size_t matching = expected_ == Verdict::Optimum ? all.exact
                                  : expected_ == Verdict::Sat
                                      ? all.with_witness

@@ -24,22 +24,18 @@ namespace {
 void refuse_clashes(const Arguments& arguments, const Query& query, bool is_data_set) {
   const auto refuse = std::bind_front(&Arguments::refuse, &arguments);
   const bool asserted = query.traits().asserted;
-  const bool counts = query.count != Count::No;
+
   refuse("expect", arguments.has("enumerate"), "it takes one answer; drop it or --enumerate");
   for (const char* option : {"witness", "figure", "enumerate"}) {
-    refuse(option, counts, "a count has no witness to show; drop this option or --count");
+    refuse(option, query.count != Count::No,
+           "a count has no witness to show; drop this option or --count");
   }
   for (const char* option : {"proof", "archive"}) {
-    refuse(option, counts, "a proof shows a verdict, not a count; drop this option or --count");
     refuse(option, arguments.has("enumerate"), "it takes one answer; drop it or --enumerate");
-    refuse(option, arguments.text(option) == "-", "the answer goes there; name a file");
   }
+  check_certificate_options(arguments, query);
   refuse("proof", is_data_set,
          "it takes one query; choose an image with --index, or use --archive");
-  refuse("trust-compiler", !arguments.has("archive"), "it has no effect without --archive");
-  refuse("text-proof", !arguments.has("proof"), "it has no effect without --proof");
-  refuse("max-proof-mb", !arguments.has("proof") && !arguments.has("archive"),
-         "it has no effect without --proof or --archive");
   refuse("enumerate", is_data_set, "it takes one query; choose an image with --index");
   refuse("enumerate", asserted, "VNN-LIB inputs are real numbers, which cannot be listed");
   refuse("enumerate", query.limits.weight_flips > 0,
@@ -142,9 +138,10 @@ Control::Options loading_limit(const Arguments& arguments, const Description& de
                                Control::Options limit) {
   constexpr double kGraceSeconds = 0.5;
 
-  const bool has_one_index =
-      parse_integer(arguments.text("index").value_or("")) && !arguments.has("shard");
-  if (!limit.seconds || (description.image && !has_one_index)) return {};
+  const bool has_one_index = parse_integer(arguments.text("index").value_or("")).has_value();
+  const bool is_one_query = has_one_index && !asks_for_rows(arguments) &&
+                            description.epsilon.value_or(std::vector<Radius>()).size() <= 1;
+  if (!limit.seconds || (description.image && !is_one_query)) return {};
   *limit.seconds += kGraceSeconds;
   return limit;
 }
@@ -169,27 +166,27 @@ ExitCode run_solve(const Arguments& arguments) try {
   std::optional<Control> control(loading_limit(arguments, description, limit));
   const QuerySet queries = load_queries(arguments.positional.at(0), description);
   const bool is_data_set = gives_rows(arguments, queries);
-  control.emplace(limit, nullptr);
+  control.emplace(is_data_set ? Control::Options{} : limit, nullptr);
   catch_interrupts();
   const LoadedQuery first = queries.at(0);
 
   refuse_clashes(arguments, first.query, is_data_set);
   const SolveOptions options = read_solve_options(arguments, first.query);
-  if (is_data_set) {
-    control.reset();
-    return solve_data_set(arguments, queries, options);
-  }
-  return solve_one(arguments, first, options);
+  return is_data_set ? solve_data_set(arguments, queries, options)
+                     : solve_one(arguments, first, options);
 } catch (const Stopped&) {
   // Only loading ends this way, so there is no query to report on.
-  const std::string note = "time limit reached while loading";
+  const bool is_interrupted = stopped();
+  const std::string note =
+      reason_text({is_interrupted ? Reason::Kind::Interrupted : Reason::Kind::TimeLimit}) +
+      " while loading";
   if (const auto result = arguments.text("result")) {
     std::vector<std::filesystem::path> inputs(arguments.positional.begin(),
                                               arguments.positional.end());
     for (const char* option : {"other", "vnnlib"})
       inputs.emplace_back(arguments.text(option).value_or(""));
     refuse_overwriting(std::vector<std::filesystem::path>{*result}, inputs);
-    write_file(*result, "timeout\n");
+    write_file(*result, is_interrupted ? "unknown\n" : "timeout\n");
   }
   write_file(
       "-", arguments.has("json")

@@ -42,6 +42,19 @@ OptionGroup certificate_options() {
         fmt::format("refuse a proof of more megabytes ({})", kDefaultProofMegabytes)}}};
 }
 
+void check_certificate_options(const Arguments& arguments, const Query& query) {
+  for (const char* option : {"proof", "archive"}) {
+    arguments.refuse(option, query.count != Count::No,
+                     "a proof shows a verdict, not a count; drop this option or --count");
+    arguments.refuse(option, arguments.text(option) == "-", "the answer goes there; name a file");
+  }
+  arguments.refuse("trust-compiler", !arguments.has("archive"),
+                   "it has no effect without --archive");
+  arguments.refuse("text-proof", !arguments.has("proof"), "it has no effect without --proof");
+  arguments.refuse("max-proof-mb", !arguments.has("proof") && !arguments.has("archive"),
+                   "it has no effect without --proof or --archive");
+}
+
 CertificatePaths certificate_paths(const Arguments& arguments) {
   return {arguments.path("proof"), arguments.path("archive")};
 }

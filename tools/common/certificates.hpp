@@ -8,11 +8,13 @@
 namespace bnn {
 
 OptionGroup certificate_options();
+// Refuses those that would have no effect, or that the query cannot have.
+void check_certificate_options(const Arguments& arguments, const Query& query);
 
 CertificatePaths certificate_paths(const Arguments& arguments);
 
-// Writes the files that were asked for.  An archive's proof is
-// checked, which becomes the answer's evidence.
+// Writes the files that were asked for. An archive's proof is checked, which becomes the answer's
+// evidence.
 void certify(const Arguments& arguments, const LoadedQuery& loaded, Answer& answer,
              const SolveOptions& options);
 

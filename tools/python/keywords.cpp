@@ -41,6 +41,18 @@ NameList texts_of(py::handle list) {
   return texts;
 }
 
+// With the columns' names, since their order need not be the model's.
+py::object csv_of(py::object table) {
+  if (!py::hasattr(table, "columns"))
+    table = table.attr("to_frame")().attr("T").attr("infer_objects")();
+  py::dict numbers;
+  const py::object booleans = table.attr("select_dtypes")("bool");
+  for (const py::handle column : booleans) numbers[column] = "uint8";
+  const bool has_names = text_of(table.attr("columns").attr("inferred_type")) != "integer";
+  return table.attr("astype")(numbers).attr("to_csv")(py::arg("index") = false,
+                                                      py::arg("header") = has_names);
+}
+
 // A flat list of integers numbers the inputs. Booleans and pictures mark them.
 Mask mask_of(py::handle value, const std::string& name) {
   const bool is_array = py::isinstance<py::bytes>(value) || py::hasattr(value, "shape");
@@ -88,8 +100,9 @@ Source source_of(py::handle value, const std::string& name) {
   if (py::isinstance<py::bytes>(value) || py::isinstance<py::bytearray>(value) ||
       py::isinstance<py::memoryview>(value)) {
     buffer.attr("write")(value);
-  } else if (py::hasattr(value, "to_csv") && py::hasattr(value, "columns")) {
-    buffer.attr("write")(value.attr("to_csv")(py::arg("index") = false).attr("encode")());
+  } else if (py::hasattr(value, "to_csv") &&
+             (py::hasattr(value, "columns") || name == "image" || name == "exclude")) {
+    buffer.attr("write")(csv_of(py::reinterpret_borrow<py::object>(value)).attr("encode")());
   } else {
     py::module_::import("numpy").attr("save")(buffer, value, py::arg("allow_pickle") = false);
   }
@@ -98,9 +111,12 @@ Source source_of(py::handle value, const std::string& name) {
 
 Keywords::Keywords(const py::kwargs& given, const std::vector<OptionGroup>& groups,
                    bool takes_query) {
-  std::vector<std::string> own;
+  std::vector<std::string> own, switches;
   for (const OptionGroup& group : groups) {
-    for (const Option& option : group.options) own.push_back(option.long_name());
+    for (const Option& option : group.options) {
+      own.push_back(option.long_name());
+      if (option.value.empty()) switches.push_back(option.long_name());
+    }
   }
   std::string spec;
   for (const auto& [key, value] : given) {
@@ -118,7 +134,11 @@ Keywords::Keywords(const py::kwargs& given, const std::vector<OptionGroup>& grou
     if (is_spec) {
       spec = text_of(value);
     } else if (is_own) {
-      arguments.options[name] = {text_of(plain(value))};
+      const std::string text = text_of(plain(value));
+      const bool is_switch = std::ranges::count(switches, name) > 0;
+      if (is_switch && text != "true" && text != "false")
+        fail("--{}: found '{}'; give true or false", name, excerpt(text));
+      if (!is_switch || text == "true") arguments.options[name] = {text};
     } else {
       set_keyword(description, *option, value);
     }

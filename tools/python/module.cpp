@@ -86,8 +86,9 @@ Solved solve_query(py::handle model, const py::kwargs& given) {
     const std::unique_ptr<const QuerySet> queries = shared->queries(keywords.description);
     if (queries->size() > 1 || queries->radii().size() > 1)
       fail("there are several images or radii; pick one, or call solve_all");
-    const Control limit({.seconds = read_time_limit(arguments)});
     Solved solved{queries->only()};
+    const Control limit({.seconds = read_time_limit(arguments)});
+    check_certificate_options(arguments, solved.loaded.query);
     const auto [proof, archive] = certificate_paths(arguments);
     refuse_overwriting(std::vector{proof, archive}, solved.loaded.inputs);
     const SolveOptions options = read_solve_options(arguments, solved.loaded.query);
@@ -112,14 +113,18 @@ std::shared_ptr<Results> solve_data_set(py::handle model, const py::kwargs& give
     std::vector<std::size_t> positions(results->queries->size());
     std::iota(positions.begin(), positions.end(), 0);
     results->answers.resize(positions.size());
-    const auto keep = [answers = &results->answers](std::size_t image,
-                                                    const std::vector<Solved>& all) {
-      (*answers)[image] = all;
+    const auto keep = [answers = &results->answers](std::size_t image, std::vector<Solved> all,
+                                                    const auto& /*rows*/) {
+      (*answers)[image] = std::move(all);
     };
     results->run = std::make_unique<DataSetRun>(
         *results->queries, std::move(positions),
         DataSetOptions{read_solve_options(keywords.arguments, results->queries->at(0).query),
-                       read_time_limit(keywords.arguments), RowStyle::Json, keep});
+                       read_time_limit(keywords.arguments),
+                       RowStyle::Json,
+                       {},
+                       {},
+                       keep});
     results->run->solve_all();
     return results;
   });
@@ -132,7 +137,8 @@ py::list rows_of(const Results& results) {
   return rows;
 }
 
-// By way of NumPy's own functions: Debian's pybind11 misreads the arrays of NumPy 2.
+// All arrays go by way of NumPy's own functions. The pybind11/numpy.h of Debian takes the item size
+// from where NumPy 1 has it, so under NumPy 2 its arrays silently repeat their first element.
 template <typename Read>
 py::object by_radius(const Results& results, Read read) {
   std::vector<double> numbers;
@@ -169,7 +175,8 @@ Solved decode_output(py::handle map_file, py::handle solver_output, py::handle m
 }
 
 py::dict check_file(py::handle archive, const py::kwargs& given) {
-  const Keywords keywords(given, {{"", {{"max-mb"}, {"threads"}, {"time-limit"}}}}, false);
+  const Keywords keywords(
+      given, {{"", {{"max-mb", "N"}, {"threads", "N"}, {"time-limit", "SECONDS"}}}}, false);
   const Arguments& arguments = keywords.arguments;
   const std::filesystem::path path = path_of(archive);
   std::vector<std::pair<std::string, std::string>> links;
@@ -244,12 +251,15 @@ void bind_results(py::module_& module) {
                                  return radius.epsilon.value_or(NAN);
                                });
                              })
-      .def_property_readonly("certified_accuracy",
-                             [](const Results& self) {
-                               return by_radius(self, [](const RadiusTotals& radius) {
-                                 return radius.all.share(radius.all.certified);
-                               });
-                             })
+      .def_property_readonly(
+          "certified_accuracy",
+          [](const Results& self) {
+            if (!certifies(self.run->sample().query))
+              fail("no radius was asked about; give epsilon, or read the answers' costs");
+            return by_radius(self, [](const RadiusTotals& radius) {
+              return radius.all.share(radius.all.certified);
+            });
+          })
       .def(
           "write_report",
           [](const Results& self, py::handle file) {
