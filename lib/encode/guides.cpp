@@ -9,8 +9,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "lib/circuit/influence.hpp"
+#include "lib/region/picks.hpp"
 
 namespace bnn {
 namespace {
@@ -45,29 +47,29 @@ class CaseTree {
     }
   }
 
-  // Lays the tree out level by level; false if it has too many leaves.
+  // False if it has too many leaves. Each set of splits that the budget affords is one, and forks
+  // off from the set without its last split. The budget's counter sets the inputs that are skipped.
   bool grow(std::size_t most_leaves) {
-    nodes_ = {{0, kTrue, 0, limit_}};
-    for (std::size_t index = 0; index < nodes_.size(); ++index) {
-      if (nodes_.size() > 2 * most_leaves) return false;
-      std::size_t next = nodes_[index].next_split;
-      const std::int64_t left = nodes_[index].budget_left;
-      // The budget's counter sets the inputs that are no longer affordable.
-      while (next < splits_.size() && splits_[next].weight > left) ++next;
-      if (next == splits_.size()) continue;
-      nodes_[index].is_leaf = false;
-      nodes_.push_back({index, ~splits_[next].lit, next + 1, left});
-      nodes_.push_back({index, splits_[next].lit, next + 1, left - splits_[next].weight});
+    Picks picks(limit_);
+    for (auto split = splits_.rbegin(); split != splits_.rend(); ++split)
+      picks.add_list({split->weight});
+    forks_ = {{}};
+    for (std::vector<std::size_t> path{0}; picks.next(); path.push_back(forks_.size() - 1)) {
+      if (forks_.size() == most_leaves) return false;
+      path.resize(picks.picks().size());
+      const std::size_t later = std::exchange(forks_[path.back()].if_taken, forks_.size());
+      forks_.push_back({splits_[splits_.size() - 1 - picks.picks().back().list].lit, later});
     }
     return true;
   }
 
   void define(Gates& gates) const {
-    std::vector<Lit> lits(nodes_.size(), kTrue);
+    const std::vector<Node> nodes = level_by_level();
+    std::vector<Lit> lits(nodes.size(), kTrue);
     for (const bool leaves : {false, true}) {
-      for (std::size_t index = 1; index < nodes_.size(); ++index) {
-        const Node& node = nodes_[index];
-        if (node.is_leaf != leaves) continue;
+      for (std::size_t index = 1; index < nodes.size(); ++index) {
+        const Node& node = nodes[index];
+        if ((node.fork == 0) != leaves) continue;
         const Lit parent = lits[node.parent];
         const std::array<Term, 2> path{{{node.edge}, {parent}}};
         lits[index] = define_cube(gates, std::span(path).first(parent == kTrue ? 1 : 2));
@@ -79,17 +81,31 @@ class CaseTree {
   }
 
  private:
+  // The next fork on either side, or 0 at a leaf. Fork 0 only leads to the first.
+  struct Fork {
+    Lit lit;
+    std::size_t if_left = 0, if_taken = 0;
+  };
   struct Node {
     std::size_t parent;
     Lit edge;
-    std::size_t next_split;
-    std::int64_t budget_left;
-    bool is_leaf = true;
+    std::size_t fork;
   };
+
+  std::vector<Node> level_by_level() const {
+    std::vector<Node> nodes{{0, kTrue, forks_.front().if_taken}};
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+      if (nodes[index].fork == 0) continue;
+      const Fork& fork = forks_[nodes[index].fork];
+      nodes.push_back({index, ~fork.lit, fork.if_left});
+      nodes.push_back({index, fork.lit, fork.if_taken});
+    }
+    return nodes;
+  }
 
   std::vector<Term> splits_;
   std::int64_t limit_ = 0;
-  std::vector<Node> nodes_;
+  std::vector<Fork> forks_;
 };
 
 // The goal, and where that is cheap, each class comparison that would reach it by failing.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/circuit/layers.hpp"
 #include "lib/encode/counters.hpp"
 
 namespace bnn {
@@ -25,23 +26,16 @@ std::vector<bool> hidden_variables(const Circuit& circuit) {
 
 // What the blocks behind the first layer read of it, and of the free variables.
 std::vector<Var> first_layer_cut(const Circuit& circuit, const std::vector<bool>& is_hidden) {
-  enum class Place : std::uint8_t { Free, First, Behind };
-  std::vector<Place> places(circuit.variable_count + 1);
-  std::vector<bool> is_read(places.size());
+  const Depths depths(circuit);
+  std::vector<bool> is_read(circuit.variable_count + 1);
   for (const Block& block : circuit.blocks) {
-    const bool is_first = std::all_of(
-        block.inputs.begin(), block.inputs.end(),
-        [&](const BlockInput& input) { return places[input.lit.var().number] == Place::Free; });
-    for (const Gate& gate : block.gates) {
-      places[gate.out.number] =
-          is_first && is_hidden[gate.out.number] ? Place::First : Place::Behind;
-    }
-    if (is_first) continue;
+    if (depths.of(block).gates == 1) continue;
     for (const BlockInput& input : block.inputs) is_read[input.lit.var().number] = true;
   }
   std::vector<Var> cut;
   for (Var var{1}; var.number <= circuit.variable_count; ++var.number) {
-    if (is_read[var.number] && places[var.number] != Place::Behind) cut.push_back(var);
+    if (is_read[var.number] && depths.of(var).gates <= (is_hidden[var.number] ? 1 : 0))
+      cut.push_back(var);
   }
   return cut;
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "lib/base/control.hpp"
+#include "lib/region/series.hpp"
 
 namespace bnn {
 namespace {
@@ -63,7 +64,8 @@ class RegionCount {
   }
 
   Big total() const {
-    return (limits_.patch ? within_patches(*limits_.patch) : within(choices_)) * flip_sets();
+    return (limits_.patch ? within_patches(*limits_.patch) : within(choices_)) *
+           subsets<Big>(weights_, limits_.weight_flips);
   }
 
  private:
@@ -157,15 +159,6 @@ class RegionCount {
       }
     }
     return size;
-  }
-
-  Big flip_sets() const {
-    Big sets = 1, binomial = 1;
-    for (int flips = 1; flips <= std::min(limits_.weight_flips, weights_); ++flips) {
-      binomial = binomial * (weights_ - flips + 1) / flips;
-      sets += binomial;
-    }
-    return sets;
   }
 
   bool pairs_;

@@ -21,6 +21,17 @@ void multiply(std::vector<Number>& series, const StatesByCost& input) {
   series = std::move(product);
 }
 
+// How many sets of at most `most` there are among so many things.
+template <typename Number>
+Number subsets(std::int64_t things, std::int64_t most) {
+  Number sets = 1, binomial = 1;
+  for (std::int64_t size = 1; size <= most && size <= things; ++size) {
+    binomial = binomial * (things - size + 1) / size;
+    sets += binomial;
+  }
+  return sets;
+}
+
 // Takes out an input, which has a state that costs nothing.
 template <typename Number>
 void divide(std::vector<Number>& series, const StatesByCost& input) {

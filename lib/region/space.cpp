@@ -6,6 +6,7 @@
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/region/series.hpp"
+#include "lib/region/windows.hpp"
 
 namespace bnn {
 namespace {
@@ -118,7 +119,8 @@ Assignment Space::assignment_at(std::span<const Var> moved) const {
   return assignment;
 }
 
-std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit, Sides sides) {
+std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit,
+                                        const Limits& limits, Sides sides) {
   auto space = std::make_shared<Space>();
   if (takes_budget_over(*circuit, sides)) space->budget = circuit->budget->limit;
   if (space->budget && circuit->budget->holds != kTrue) {
@@ -128,7 +130,12 @@ std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit, 
     circuit = std::move(lighter);
   }
   space->home_values = {1};
-  for (const Choice& choice : circuit->legend.choices) add_axis(*space, choice);
+  space->patch = limits.patch;
+  space->most_flips = limits.weight_flips;
+  for (const Choice& choice : circuit->legend.choices) {
+    if (choice.is_flip() && limits.weight_flips > 0) space->flips.push_back(space->axis_count());
+    add_axis(*space, choice);
+  }
   for (const Edge& edge : circuit->legend.edges) {
     add_axis(*space, {0, -1, {0, 1}, 0, {edge.variable}, Thresholds{{1}}});
   }
@@ -161,17 +168,19 @@ void add_axis_to(PointsWithin& points, const MovesByLevel& moves) {
 }
 
 double point_count(const Space& space) {
-  constexpr long double kBeyondReach = 1e30;
   const CostScale scale(space);
   PointsWithin points(scale.levels, 1);
   for (int axis = 0; axis < space.axis_count() && points.back() < kBeyondReach; ++axis) {
+    if (space.is_limited_flip(axis)) continue;
     if (space.budget) {
       add_axis_to(points, moves_by_level(space, axis, scale));
     } else {
       points.back() *= space.state_count(axis);
     }
   }
-  return static_cast<double>(points.back());
+  if (space.patch) points.back() = std::min(points.back(), Windows(space).point_count());
+  const auto flip_sets = subsets<long double>(std::ssize(space.flips), space.most_flips);
+  return static_cast<double>(std::min(points.back() * flip_sets, kBeyondReach));
 }
 
 }  // namespace bnn

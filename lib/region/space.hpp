@@ -1,6 +1,7 @@
 // The points that the direct engines visit: one state for each axis, within a budget.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "lib/circuit/circuit.hpp"
+#include "lib/region/limits.hpp"
 
 namespace bnn {
 
@@ -22,7 +24,14 @@ struct Space {
   std::vector<std::uint8_t> home_values;  // by variable number, for the free variables
   std::optional<std::int64_t> budget;     // on the sum of the axes' costs
 
+  // The circuit's constraints say these too, so a walk may go beyond them.
+  std::optional<Patch> patch;
+  int most_flips = 0;
+  std::vector<int> flips;  // the axes of which only so many may move; ascending
+
   int axis_count() const { return static_cast<int>(axes.size()); }
+  bool is_box() const { return !budget && !patch && flips.empty(); }
+  bool is_limited_flip(int axis) const { return std::ranges::binary_search(flips, axis); }
   std::int64_t state_count(int axis) const;
   // Always 0 without a budget.
   std::int64_t cost(int axis, std::int64_t state) const;
@@ -38,9 +47,9 @@ struct Space {
 // moves the sides on their own.
 enum class Sides { Apart, Joined };
 
-// The circuit is simplified, so its free variables come first.
+// The circuit is simplified, so its free variables come first. The limits are its query's.
 std::shared_ptr<const Space> make_space(std::shared_ptr<const Circuit> circuit,
-                                        Sides sides = Sides::Joined);
+                                        const Limits& limits = {}, Sides sides = Sides::Joined);
 
 // Costs in coarse units, rounded down, so that a table over all costs stays small.
 struct CostScale {
@@ -59,7 +68,10 @@ MovesByLevel moves_by_level(const Space& space, int axis, CostScale scale);
 
 void add_axis_to(PointsWithin& points, const MovesByLevel& moves);
 
-// At least the number of points, and close to it. Any number past 10^30 stands for all others.
+// Any number of points past this stands for all others.
+inline constexpr long double kBeyondReach = 1e30;
+
+// At least the number of points. It is close, unless there is both a patch and a budget.
 double point_count(const Space& space);
 
 }  // namespace bnn

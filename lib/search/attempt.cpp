@@ -46,15 +46,15 @@ Effort patience_for(const Space& space) {
 }
 
 std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circuit,
-                                     const CircuitSource& with_budget_gates,
+                                     const Limits& limits, const CircuitSource& with_budget_gates,
                                      const SolveOptions& options) {
   switch (options.engine) {
     case Engine::Search: {
-      const std::shared_ptr<const Space> space = make_space(circuit, Sides::Apart);
+      const std::shared_ptr<const Space> space = make_space(circuit, {}, Sides::Apart);
       return local_search(space, options.seed, patience_for(*space));
     }
     case Engine::Enumerate:
-      return enumerator(make_space(circuit));
+      return enumerator(make_space(circuit, limits));
     case Engine::Cut:
       return std::make_unique<CutSearch>(circuit);
     case Engine::Sat:
@@ -65,7 +65,7 @@ std::unique_ptr<Decider> make_engine(const std::shared_ptr<const Circuit>& circu
     case Engine::Auto:
       break;
   }
-  return portfolio(circuit, with_budget_gates, options.encoding, options.seed);
+  return portfolio(circuit, limits, with_budget_gates, options.encoding, options.seed);
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ void Attempt::start() {
   circuit_ = compiled(options_.engine == Engine::Cut || options_.engine == Engine::Sat ||
                       options_.engine == Engine::Ceg);
   engine_ = make_engine(
-      circuit_, [compiled] { return compiled(true); }, options_);
+      circuit_, query_.limits, [compiled] { return compiled(true); }, options_);
 }
 
 std::optional<Answer> Attempt::advance(Effort effort) {

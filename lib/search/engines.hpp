@@ -28,7 +28,7 @@ using CircuitSource = std::function<std::shared_ptr<const Circuit>()>;
 // progress. The circuit may lack budget gates: engines that need them get their own, when their
 // turn first comes.
 std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit,
-                                   CircuitSource with_budget_gates, Encoding encoding,
-                                   std::uint64_t seed);
+                                   const Limits& limits, CircuitSource with_budget_gates,
+                                   Encoding encoding, std::uint64_t seed);
 
 }  // namespace bnn::search

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "lib/base/parallel.hpp"
+#include "lib/circuit/layers.hpp"
 #include "lib/search/cut/cut_search.hpp"
 #include "lib/search/engines.hpp"
 #include "lib/search/enumerate/sweep.hpp"
@@ -36,13 +37,9 @@ bool suits_cut(const Circuit& circuit) {
   if (!circuit.splits.empty()) return true;
   std::int64_t variables = 0, sums = 0, terms = 0;
   for (const Choice& choice : circuit.legend.choices) variables += std::ssize(choice.variables);
-  std::vector<bool> follows_sum(circuit.variable_count + 1);
+  const Depths depths(circuit);
   for (const Block& block : circuit.blocks) {
-    const bool is_later =
-        std::any_of(block.inputs.begin(), block.inputs.end(),
-                    [&](const BlockInput& input) { return follows_sum[input.lit.var().number]; });
-    for (const Gate& gate : block.gates) follows_sum[gate.out.number] = is_later || block.weights;
-    if (is_later || !block.weights) continue;
+    if (!block.weights || depths.of(block).sums > 1) continue;
     for_each_row(block, [&](const LinearSum& sum, auto /*gates*/) {
       ++sums;
       terms += std::ssize(sum.terms);
@@ -82,16 +79,16 @@ struct Shares {
 
 class Portfolio : public Decider {
  public:
-  Portfolio(const std::shared_ptr<const Circuit>& circuit, CircuitSource with_budget_gates,
-            Encoding encoding, std::uint64_t seed)
+  Portfolio(const std::shared_ptr<const Circuit>& circuit, const Limits& limits,
+            CircuitSource with_budget_gates, Encoding encoding, std::uint64_t seed)
       : with_budget_gates_(std::move(with_budget_gates)) {
-    const std::shared_ptr<const Space> space = make_space(circuit);
+    const std::shared_ptr<const Space> space = make_space(circuit, limits);
     sweep_ = sweep_effort(*space);
     if (sweep_ <= kWithinReach) enumeration_.make = [=] { return enumerator(space); };
     if (sweep_ <= kAtOnce) return;
     if (!circuit->budget || circuit->pairs) whole_ = circuit;
     search_.make = [=] {
-      return local_search(circuit->pairs ? make_space(circuit, Sides::Apart) : space, seed,
+      return local_search(circuit->pairs ? make_space(circuit, {}, Sides::Apart) : space, seed,
                           std::numeric_limits<Effort>::max());
     };
     const std::int64_t weights = weight_count(*circuit);
@@ -184,9 +181,9 @@ class Portfolio : public Decider {
 }  // namespace
 
 std::unique_ptr<Decider> portfolio(const std::shared_ptr<const Circuit>& circuit,
-                                   CircuitSource with_budget_gates, Encoding encoding,
-                                   std::uint64_t seed) {
-  return std::make_unique<Portfolio>(circuit, std::move(with_budget_gates), encoding, seed);
+                                   const Limits& limits, CircuitSource with_budget_gates,
+                                   Encoding encoding, std::uint64_t seed) {
+  return std::make_unique<Portfolio>(circuit, limits, std::move(with_budget_gates), encoding, seed);
 }
 
 }  // namespace bnn::search

@@ -118,8 +118,6 @@ class Trial:
     def ask(self, random: Random, subject: str, query: Query) -> None:
         mode = random.choice(["", "", *query.modes])
         engine = random.choice(COUNTING_ENGINES if mode == "--count" else ENGINES)
-        if engine == "enumerate" and any("--weight-flips" in option for option in query.options):
-            engine = "cut"  # enumeration would visit every set of weights
         question = ["net.onnx", *query.options, *mode.split()]
         reporting = ["--json"] + ([] if mode == "--count" else ["-o", WITNESS])
         pipeline = [["bnnsolve", *question, f"--engine={engine}", "--threads=1", *reporting]]

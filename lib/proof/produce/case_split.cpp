@@ -1,13 +1,11 @@
 #include "lib/proof/produce/case_split.hpp"
 
-#include "lib/region/space.hpp"
-
 #include <algorithm>
-#include <cmath>
-#include <map>
 #include <set>
 
 #include "lib/base/control.hpp"
+#include "lib/region/settings.hpp"
+#include "lib/region/space.hpp"
 
 namespace bnn::proof {
 namespace {
@@ -17,10 +15,7 @@ constexpr std::size_t kMostFreeVariables = 5000;  // the splits recurse this dee
 }  // namespace
 
 CaseSplit::CaseSplit(const Circuit& circuit, const Stage& first_stage)
-    : circuit_(circuit),
-      variables_(first_stage.inputs),
-      rules_(variables_.size()),
-      completes_(variables_.size()) {
+    : circuit_(circuit), variables_(first_stage.inputs), rules_(variables_.size()) {
   for (std::size_t index = 0; index < first_stage.assertions.size(); ++index) {
     const std::span<const Lit> clause = first_stage.assertions[index];
     const std::int32_t last = std::max_element(clause.begin(), clause.end())->var().number;
@@ -29,21 +24,6 @@ CaseSplit::CaseSplit(const Circuit& circuit, const Stage& first_stage)
               {clause.begin(), clause.end()}};
     for (const Lit lit : clause) rule.lemma.cube.toggle(~lit);
     rules_[last].push_back(std::move(rule));
-  }
-  if (!circuit.budget) return;
-  std::map<int, std::vector<const Choice*>> by_input;
-  for (const Choice& choice : circuit.legend.choices) by_input[choice.input].push_back(&choice);
-  for (const auto& entry : by_input) {
-    std::ptrdiff_t last = -1;
-    for (const Choice* choice : entry.second) {
-      for (const Var var : choice->variables) {
-        const auto found = std::lower_bound(variables_.begin(), variables_.end(), var);
-        if (found != variables_.end() && *found == var) {
-          last = std::max(last, found - variables_.begin());
-        }
-      }
-    }
-    if (last >= 0) completes_[last] = entry.second;
   }
 }
 
@@ -62,52 +42,32 @@ std::optional<double> CaseSplit::count() const {
   return CostScale(*space).unit == 1 ? std::optional(point_count(*space)) : std::nullopt;
 }
 
-struct CaseSplit::Lister {
-  const CaseSplit& split;
-  std::size_t most;
-  Cube cube;
-  Assignment assignment;
-  std::vector<Cube> cases;
-  // Dead ends are not cases, but take time too.
-  std::int64_t visits_left =
-      std::min<std::int64_t>(1 << 28, (most + 2) * 4 * (split.variables_.size() + 1));
-
-  bool gave_up() const { return cases.size() > most || visits_left < 0; }
-
-  std::int64_t cost_of(const std::vector<const Choice*>& choices) const {
-    if (choices.size() != (split.circuit_.pairs ? 2 : 1)) return 0;
-    const auto cell_of = [&](const Choice* choice) {
-      return choice->cell(choice->state_in(assignment));
-    };
-    const InputValue origin = choices.front()->origin;
-    const Interval from = choices.size() == 2 ? cell_of(choices.front()) : Interval{origin, origin};
-    const Interval to = cell_of(choices.back());
-    return change_cost(split.circuit_.norm, gap_between(from, to));
+std::optional<Cube> CaseSplit::case_of(const Assignment& assignment) const {
+  Cube cube(variables_.size());
+  for (int depth = 0; depth < std::ssize(variables_); ++depth) {
+    cube.toggle(Lit(Var{depth}) ^ !assignment.holds(Lit(variables_[depth])));
+    if (ruled_out(cube, depth) != nullptr) return std::nullopt;
   }
-
-  void visit(int depth, std::int64_t cost) {
-    if (depth == std::ssize(split.variables_)) return cases.push_back(cube);
-    if (--visits_left % 4096 == 0) throw_if_stopped();
-    for (const bool negated : {true, false}) {
-      const Lit lit = Lit(Var{depth}) ^ negated;
-      cube.toggle(lit);
-      assignment.set(Lit(split.variables_[depth]) ^ negated);
-      if (!gave_up() && split.ruled_out(cube, depth) == nullptr) {
-        const Circuit& circuit = split.circuit_;
-        const auto total = combine_costs(circuit.norm, cost, cost_of(split.completes_[depth]));
-        if (!circuit.budget || total <= circuit.budget->limit) visit(depth + 1, total);
-      }
-      cube.toggle(lit);
-    }
-  }
-};
+  return cube;
+}
 
 CaseSplit::Cases CaseSplit::list(std::size_t most) const {
   if (variables_.size() > kMostFreeVariables) return {};
-  Lister lister{*this, most, Cube(variables_.size())};
-  lister.visit(0, 0);
-  const bool complete = !lister.gave_up();
-  return {std::move(lister.cases), complete};
+  Settings settings(circuit_, variables_);
+  Cases cases;
+  // Dead ends are not cases, but take time too.
+  std::size_t dead_ends_left = (std::size_t{1} << 26) / (variables_.size() + 1);
+  do {
+    throw_if_stopped();
+    std::optional<Cube> cube = case_of(settings.assignment());
+    if (cube) cases.cubes.push_back(std::move(*cube));
+    if (cases.cubes.size() > most || (!cube && --dead_ends_left == 0)) return cases;
+  } while (settings.next());
+  cases.complete = settings.has_seen_all();
+  // Settings that differ only in variables that no clause reads are one case.
+  std::ranges::sort(cases.cubes, &Cube::precedes);
+  cases.cubes.erase(std::unique(cases.cubes.begin(), cases.cubes.end()), cases.cubes.end());
+  return cases;
 }
 
 struct CaseSplit::Resolver {

@@ -39,9 +39,10 @@ class CaseSplit {
                                     ClauseId& last_id, LratSink& sink) const;
 
  private:
-  struct Lister;
   struct Resolver;
 
+  // Nothing if a rule forbids the assignment.
+  std::optional<Cube> case_of(const Assignment& assignment) const;
   // A clause that the first `depth` + 1 variables make false, and fewer would not.
   const Lemma* ruled_out(const Cube& cube, int depth) const;
 
@@ -52,8 +53,6 @@ class CaseSplit {
     std::vector<Lit> clause;
   };
   std::vector<std::vector<Rule>> rules_;  // by their last variable
-  // By variable: the choices of the input that is complete with it; two for a pair.
-  std::vector<std::vector<const Choice*>> completes_;
 };
 
 }  // namespace bnn::proof

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -29,6 +31,12 @@ class Cube {
   }
 
   bool operator==(const Cube&) const = default;
+  // Of two that set every variable: whether this has the first one in which they differ false.
+  bool precedes(const Cube& other) const {
+    const auto [own, others] = std::ranges::mismatch(bits_, other.bits_);
+    if (own == bits_.end()) return false;
+    return (*others >> std::countr_zero(static_cast<unsigned>(*own ^ *others)) & 1) != 0;
+  }
   struct Hash {
     std::size_t operator()(const Cube& cube) const { return std::hash<std::string>()(cube.bits_); }
   };

@@ -7,9 +7,9 @@
 
 #include "lib/base/control.hpp"
 #include "lib/base/random.hpp"
+#include "lib/circuit/layers.hpp"
 #include "lib/search/cdcl/load.hpp"
 #include "lib/search/engines.hpp"
-#include "lib/search/enumerate/sliced_circuit.hpp"
 
 namespace bnn::search {
 namespace {
@@ -23,22 +23,17 @@ Halves cut_after(const Circuit& circuit, int layer) {
   Halves halves;
   halves.generator.variable_count = halves.verifier.variable_count = circuit.variable_count;
   halves.generator.legend.choices = circuit.legend.choices;
-  std::vector<int> layers(circuit.variable_count + 1);  // of sums, on the longest way to each
+  const Depths depths(circuit);
   for (const Block& block : circuit.blocks) {
-    int depth = 0;
-    for (const BlockInput& input : block.inputs) {
-      depth = std::max(depth, layers[input.lit.var().number]);
-    }
-    depth += block.weights ? 1 : 0;
-    for (const Gate& gate : block.gates) layers[gate.out.number] = depth;
+    const int depth = depths.of(block).sums;
     (depth <= layer ? halves.generator : halves.verifier).blocks.push_back(block);
     for (const BlockInput& input : block.inputs) {
       const Var var = input.lit.var();
-      if (depth > layer && layers[var.number] <= layer) halves.cut.insert(var);
+      if (depth > layer && depths.of(var).sums <= layer) halves.cut.insert(var);
     }
   }
   for (const Lit lit : circuit.requirements()) {
-    const bool early = layers[lit.var().number] <= layer;
+    const bool early = depths.of(lit.var()).sums <= layer;
     (early ? halves.generator : halves.verifier).constraints.push_back(lit);
   }
   return halves;

@@ -3,9 +3,9 @@
 
 #include <climits>
 
+#include "lib/circuit/layers.hpp"
 #include "lib/search/cdcl/load.hpp"
 #include "lib/search/engines.hpp"
-#include "lib/search/enumerate/sliced_circuit.hpp"
 
 namespace bnn::search {
 namespace {

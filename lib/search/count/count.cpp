@@ -18,7 +18,8 @@ constexpr double kSecond = 1e9;
 
 std::shared_ptr<const Space> space_of(const Query& query, Readings readings) {
   return make_space(
-      std::make_shared<Circuit>(compile(query, {.readings = readings, .budget_gates = false})));
+      std::make_shared<Circuit>(compile(query, {.readings = readings, .budget_gates = false})),
+      query.limits);
 }
 
 // Counts the models of one circuit, and adds that to what is known.

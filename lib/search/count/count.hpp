@@ -4,8 +4,8 @@
 
 namespace bnn::search {
 
-// Exact under Engine::Enumerate, an estimate under Engine::Search, and under Engine::Auto exact
-// where enumeration reaches.
+// Exact under Engine::Enumerate and Engine::Cut, an estimate under Engine::Search, and under
+// Engine::Auto exact where one of the first two reaches.
 Answer count_witnesses(const Query& query, const SolveOptions& options);
 
 }  // namespace bnn::search

@@ -6,7 +6,7 @@
 
 #include "lib/base/control.hpp"
 #include "lib/base/parallel.hpp"
-#include "lib/search/enumerate/sliced_circuit.hpp"
+#include "lib/circuit/layers.hpp"
 
 namespace bnn::search {
 namespace {

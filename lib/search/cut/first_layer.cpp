@@ -136,6 +136,7 @@ std::optional<std::vector<Term>> exact_refutation(const FirstLayer& layer,
   };
   double largest = 0, totals = 1;
   for (const Demand& demand : demands) {
+    if (!std::isfinite(real_times(demand))) return std::nullopt;
     largest = std::max(largest, std::fabs(real_times(demand)));
     totals += static_cast<double>(layer.rows[demand.row].source->sum.total) + 1;
   }

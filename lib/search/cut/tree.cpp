@@ -9,6 +9,7 @@
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
+#include "lib/circuit/layers.hpp"
 
 namespace bnn::search {
 namespace {
@@ -264,14 +265,9 @@ std::optional<Assignment> Tree::witness_at(const Slacks& state,
     assignment.set(Lit(circuit.legend.edges[i].variable) ^
                    (tables_.value(state, tables_.edge_values[i]) != true));
   }
-  Assignment gates = assignment;
-  for (const GateRow& row : problem_.rows) {
-    std::int64_t sum = 0;
-    for (const Term& term : row.sum.terms) sum += gates.holds(term.lit) ? term.weight : 0;
-    for (const Gate& gate : row.gates) gates.set(Lit(gate.out) ^ (sum < gate.bound));
-    spent_ += 2 * std::ssize(row.sum.terms);
-  }
-  const auto holds = [&](Lit unit) { return gates.holds(unit); };
+  evaluate_gates(circuit, assignment);
+  spent_ += weight_count(circuit);
+  const auto holds = [&](Lit unit) { return assignment.holds(unit); };
   if (!std::all_of(tables_.units.begin(), tables_.units.end(), holds)) return std::nullopt;
   return assignment;
 }

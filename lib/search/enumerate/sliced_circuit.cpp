@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "lib/base/control.hpp"
+#include "lib/circuit/layers.hpp"
 
 namespace bnn::search {
 namespace {
@@ -77,16 +78,6 @@ void SlicedCircuit::add_row(const Block& block, std::size_t first_gate, std::siz
   }
   row.last_threshold = thresholds.size();
   rows.push_back(row);
-}
-
-std::int64_t weight_count(const Circuit& circuit) {
-  std::int64_t count = 0;
-  for (const Block& block : circuit.blocks) {
-    for (std::size_t gate = 0; gate < block.gates.size(); gate = end_of_row(block, gate)) {
-      count += std::ssize(block.inputs);
-    }
-  }
-  return count;
 }
 
 Effort batch_effort(const Circuit& circuit) {

@@ -47,9 +47,6 @@ struct SlicedCircuit {
   void add_row(const Block& block, std::size_t first_gate, std::size_t last_gate, int words);
 };
 
-// The number of products of a weight and an input.
-std::int64_t weight_count(const Circuit& circuit);
-
 // What it takes to evaluate one batch, roughly.
 Effort batch_effort(const Circuit& circuit);
 

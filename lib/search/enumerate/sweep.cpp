@@ -25,7 +25,7 @@ std::vector<Chunk> Sweep::next_round() {
 std::optional<std::int64_t> Sweep::advance(Effort effort, int threads,
                                            const std::function<bool(const Hits&)>& take) {
   if (cut_short_ || stopped()) return std::nullopt;
-  if (!walk_) walk_ = space_.budget ? ball_walk(space_) : box_walk(space_);
+  if (!walk_) walk_ = space_.is_box() ? box_walk(space_) : ball_walk(space_);
   if (evaluators_.size() < threads) evaluators_.resize(threads);
   for (credit_ += effort; credit_ > 0 && !done_;) {
     cut_short_ = true;

@@ -31,10 +31,10 @@ class Walk {
   virtual std::optional<Chunk> next() = 0;
 };
 
-// Every point of a space without a budget.
+// Every point of a space that is a box.
 std::unique_ptr<Walk> box_walk(const Space& space);
 
-// Every point within the budget, starting with those that move only the cheapest axes.
+// Every point of any space, starting with those that move only the cheapest axes.
 std::unique_ptr<Walk> ball_walk(const Space& space);
 
 // Endless independent samples, one full batch a chunk, uniform over a set that includes the space.

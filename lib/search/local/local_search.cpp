@@ -5,8 +5,8 @@
 #include <bit>
 
 #include "lib/base/parallel.hpp"
+#include "lib/circuit/layers.hpp"
 #include "lib/search/engines.hpp"
-#include "lib/search/enumerate/sliced_circuit.hpp"
 #include "lib/search/local/descend.hpp"
 
 namespace bnn::search {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "lib/circuit/layers.hpp"
+
 namespace bnn::search {
 
 Turns::Turns(const Space& space) : space_(space), digits_(space.home_values.size()) {
@@ -11,12 +13,10 @@ Turns::Turns(const Space& space) : space_(space), digits_(space.home_values.size
     const std::vector<Var>& variables = space.axes[axis].variables;
     for (int i = 0; i < variables.size(); ++i) digits_[variables[i].number] = {axis, i};
   }
-  const auto is_free = [&](const BlockInput& input) {
-    return input.lit.var().number < digits_.size();
-  };
+  const Depths depths(*space.circuit);
   for (std::int32_t index = 0; index < space.circuit->blocks.size(); ++index) {
     const Block& block = space.circuit->blocks[index];
-    if (!block.weights || !std::all_of(block.inputs.begin(), block.inputs.end(), is_free)) continue;
+    if (!block.weights || depths.of(block).gates > 1) continue;
     for (std::int32_t gate = 0; gate < block.gates.size(); ++gate)
       neurons_.push_back({index, gate});
   }

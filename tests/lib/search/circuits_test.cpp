@@ -1,6 +1,7 @@
 // The engines' own evaluators against the plain one, on circuits that span many batches and chunks
 // and whose sums outgrow 16 and 32 bits.
 #include "lib/base/control.hpp"
+#include "lib/region/region_size.hpp"
 #include "lib/search/count/witness_tally.hpp"
 #include "lib/search/cut/cut_search.hpp"
 #include "lib/search/engines.hpp"
@@ -125,6 +126,50 @@ TEST(Circuits, SweepsCountEveryWitnessOnce) {
       EXPECT_EQ(tally->total(), std::to_string(expected));
       EXPECT_NEAR(sweep.progress(), 1, 1e-9);
     });
+  }
+}
+
+// Nothing but the space keeps the sweep to the limits here, so its witnesses are the region.
+TEST(Circuits, SweepsKeepToThePatchAndTheFlips) {
+  for (int seed = 0; seed < 48; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed, 3);
+    const auto draw = [&](int count) { return static_cast<int>(random.below(count)); };
+    const auto circuit = std::make_shared<Circuit>(Circuit{.norm = Norm::One, .projected = true});
+    const auto add = [&](Choice choice) {
+      for (std::size_t i = 0; i < choice.thresholds().size(); ++i)
+        choice.variables.push_back(Var{++circuit->variable_count});
+      circuit->legend.choices.push_back(std::move(choice));
+    };
+    Limits limits{.patch = Patch{1 + draw(3), 1 + draw(3)}, .weight_flips = draw(3)};
+    constexpr int kHeight = 9, kWidth = 11;
+    for (int input = 0; input < 2 * kHeight * kWidth; ++input) {
+      limits.patch->rows.push_back(input / kWidth % kHeight);
+      limits.patch->columns.push_back(input % kWidth);
+      if (random.chance(0.3))
+        add({0,
+             input,
+             {0, 5},
+             draw(6),
+             {},
+             random.chance(0.8) ? Thresholds{{3}} : Thresholds{{1, 4}}});
+    }
+    for (int weight = 0; weight < 20 && limits.weight_flips > 0; ++weight)
+      add(Choice::of_flip(weight));
+    std::optional<std::int64_t> budget;
+    if (seed % 2 == 0) circuit->budget = Budget{budget.emplace(3), kTrue};
+    if (seed % 6 == 0) limits.patch.reset();
+
+    const auto space = make_space(circuit, limits);
+    const auto tally = point_tally();
+    Sweep(*space).advance(INT64_MAX, 1, [&](const Hits& hits) {
+      tally->add(hits);
+      return false;
+    });
+    const std::string size = region_size(circuit->legend, false, Norm::One, budget, limits);
+    EXPECT_EQ(tally->total(), size);
+    EXPECT_GE(point_count(*space), std::stod(size));
+    EXPECT_TRUE((budget && limits.patch) || point_count(*space) == std::stod(size));
   }
 }
 
@@ -273,7 +318,7 @@ std::shared_ptr<Circuit> needle(std::uint64_t seed, const CircuitRecipe& recipe)
 
 std::unique_ptr<Decider> portfolio_on(const std::shared_ptr<const Circuit>& circuit) {
   return portfolio(
-      circuit, [=] { return circuit; }, Encoding::Auto, 5);
+      circuit, {}, [=] { return circuit; }, Encoding::Auto, 5);
 }
 
 TEST(Circuits, RareWitnessesAreTheSameOnAnyTargetAndThreadCount) {

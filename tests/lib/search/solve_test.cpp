@@ -88,10 +88,6 @@ TEST(FurtherQuestions, EveryCompleteEngineAgrees) {
     const Truth truth = brute_force(query);
     for (const Engine engine :
          {Engine::Auto, Engine::Cut, Engine::Enumerate, Engine::Sat, Engine::Ceg}) {
-      // Enumeration would visit every set of weights, however few may flip.
-      if (engine == Engine::Enumerate &&
-          questions[seed % questions.size()].twist == Question::Twist::WeightFlips)
-        continue;
       SCOPED_TRACE(name_of(engine));
       expect_verdict(query, truth, {engine});
       expect_optimum(query, truth, {engine});
