@@ -39,7 +39,9 @@ char header_separator(std::string_view text) {
 class FeatureReader {
  public:
   explicit FeatureReader(DataFile& file)
-      : name_(file.name()), reader_(file.all(), name_, header_separator(file.all())) {}
+      : name_(file.name()),
+        separator_(header_separator(file.all())),
+        reader_(file.all(), name_, separator_) {}
 
   FeatureTable read(int input_count) && {
     read_header();
@@ -47,6 +49,7 @@ class FeatureReader {
       const bool is_comment = fields_.front().starts_with('#') && !cell_number(cell("low"));
       if (!is_comment) add_feature();
     }
+    marks_.check(name_, separator_);
     if (table_.names.size() != input_count) {
       fail(
           "{}: it has {} features, but the model takes {} inputs; give a row for each, in the "
@@ -95,12 +98,13 @@ class FeatureReader {
     return at < fields_.size() ? std::string(trim(fields_[at])) : "";
   }
 
-  double number(const char* column) const {
+  double number(const char* column) {
     const std::optional<double> value = cell_number(cell(column));
     if (!value || std::fabs(*value) > 1e15) {
       fail("{}: found '{}' for {}; write a plain number up to 1e15, such as 1000 or 0.01", place(),
            excerpt(cell(column)), column);
     }
+    marks_.note(cell(column), reader_.line());
     return *value;
   }
 
@@ -153,7 +157,9 @@ class FeatureReader {
   }
 
   std::string name_;
+  char separator_;
   CsvReader reader_;
+  DecimalMarks marks_;
   std::vector<std::string> fields_;
   std::size_t width_ = 0;
   std::map<std::string, std::size_t> columns_;

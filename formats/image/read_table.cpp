@@ -184,7 +184,7 @@ float filled_cell(const NumberTable& table, std::size_t row, std::size_t column)
 }  // namespace
 
 Array read_table(DataFile file, const Wanted& wanted) {
-  NumberTable table = parse_table(file);
+  NumberTable table = parse_table(file, !wanted.names.empty());
   const bool by_name = !wanted.names.empty() && !table.header.empty();
   take_numbered_header(table, wanted);
   const Columns columns = by_name ? named_columns(table, wanted) : columns_of(table, wanted);

@@ -18,6 +18,28 @@ std::optional<double> cell_number(const std::string& field) {
   return parse_number(std::string(field).replace(comma, 1, "."));
 }
 
+void DecimalMarks::note(std::string_view field, int line) {
+  has_comma_ |= field.find(',') != std::string_view::npos;
+  const std::size_t point = field.find('.');
+  if (point == std::string_view::npos) return;
+  const std::int64_t thousands = std::abs(parse_integer(field.substr(0, point)).value_or(0));
+  const bool has_three_digits = field.size() == point + 4 && parse_integer(field.substr(point + 1));
+  if (!has_three_digits || thousands == 0 || thousands > 999) {
+    has_point_ = true;
+  } else if (doubtful_.empty()) {
+    doubtful_ = field;
+    line_ = line;
+  }
+}
+
+void DecimalMarks::check(const std::string& name, char separator) const {
+  if (doubtful_.empty() || (!has_comma_ && (has_point_ || separator != ';'))) return;
+  fail(
+      "{0}, line {1}: the point in '{2}' may mark thousands; leave it out, or write {2}0 for a "
+      "decimal",
+      name, line_, doubtful_);
+}
+
 namespace {
 
 using Fields = std::vector<std::string>;
@@ -71,7 +93,14 @@ bool take_heading(NumberTable& table, const Fields& fields) {
   return true;
 }
 
-void add_row(NumberTable& table, const Fields& fields, int line) {
+void number_truths(Fields& fields) {
+  for (std::string& field : fields) {
+    const std::string word = lower_case(trim(field));
+    if (word == "true" || word == "false") field = word == "true" ? "1" : "0";
+  }
+}
+
+void add_row(NumberTable& table, const Fields& fields, int line, DecimalMarks& marks) {
   if (table.rows() == 0) table.width = fields.size();
   std::size_t used = fields.size();
   while (used > table.width && fields[used - 1].empty()) --used;
@@ -91,6 +120,7 @@ void add_row(NumberTable& table, const Fields& fields, int line) {
     if (number && std::abs(*number) <= 1e30) {
       row[column] = static_cast<float>(*number);
       table.fractional |= !whole;
+      if (!whole) marks.note(trim(fields[column]), line);
     } else if (!table.first_words.contains(column)) {
       table.first_words[column] = fmt::format(
           "{}, line {}, column {}: found '{}'; write a plain number, such as 1000 or 0.5",
@@ -106,13 +136,17 @@ bool is_label_heading(const std::string& heading) {
   return heading == "label" || heading == "labels" || heading == "class" || heading == "target";
 }
 
-NumberTable parse_table(DataFile& file) {
+NumberTable parse_table(DataFile& file, bool has_truths) {
   NumberTable table{file.name()};
-  CsvReader reader(file.all(), file.name(), separator_of(file.all()));
+  const char separator = separator_of(file.all());
+  CsvReader reader(file.all(), file.name(), separator);
+  DecimalMarks marks;
   for (Fields fields; reader.next(fields);) {
+    if (has_truths) number_truths(fields);
     if (table.rows() == 0 && take_heading(table, fields)) continue;
-    if (!is_comment(fields)) add_row(table, fields, reader.line());
+    if (!is_comment(fields)) add_row(table, fields, reader.line(), marks);
   }
+  marks.check(table.name, separator);
   if (table.rows() == 0) {
     fail("{}: found no numbers; give a PNG, JPEG, PNM, BMP, .npy, IDX or CSV file", table.name);
   }
