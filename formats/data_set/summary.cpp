@@ -107,9 +107,9 @@ std::string Summary::certified_title() const {
 }
 
 std::string Summary::claim() const {
-  return fmt::format("An image counts as certified if {}{}.",
+  return fmt::format("An image counts as certified if {}{}.{}",
                      sample.query.labels.empty() ? "" : "it gets its label and ",
-                     general_claim(sample.query));
+                     general_claim(sample.query), sign_remark(sample.query));
 }
 
 TextTable Summary::by_radius() const {
@@ -126,7 +126,7 @@ TextTable Summary::by_radius() const {
 std::string Summary::text() const {
   const Query& query = sample.query;
   const Totals& all = radii.back().all;
-  std::string text = scope.text(kTitleWidth) +
+  std::string text = titled("meaning", claim()) + scope.text(kTitleWidth) +
                      titled("evidence", weakest == Evidence::None ? "none" : name_of(weakest)) +
                      titled("images", std::to_string(all.images));
   if (left_out > 0)

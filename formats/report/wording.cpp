@@ -23,8 +23,9 @@ std::string region_text(const Query& query, std::string_view centre, Words words
     text += fmt::format(" within {}{}", distance_text(query.norm, *query.budget), centre);
   }
   if (!query.mask.empty()) {
-    text += fmt::format(" that changes only the {} inputs of the mask",
-                        std::count(query.mask.begin(), query.mask.end(), true));
+    const auto count = std::ranges::count(query.mask, true);
+    text +=
+        fmt::format(" that changes only the {} input{} of the mask", count, count == 1 ? "" : "s");
   }
   const Limits& limits = query.limits;
   if (!limits.radii.empty())
@@ -142,12 +143,15 @@ std::string note_text(const Answer& answer) {
 
 std::string count_text(const Tally& tally) { return tally.is_exact() ? tally.low : tally.estimate; }
 
+std::string sign_remark(const Query& query) {
+  if (query.model->graph.logit_count > 1 || query.traits().asserted || query.is_about_outputs())
+    return {};
+  return " The network has one output, so this is about its sign alone: class 1 means a positive "
+         "score.";
+}
+
 std::string meaning_text(const Query& query, const Answer& answer) {
-  const bool by_sign =
-      query.model->graph.logit_count == 1 && !query.traits().asserted && !query.is_about_outputs();
-  return claim_text(query, answer) + (by_sign ? " The network has one output, so this is about its "
-                                                "sign alone: class 1 means a positive score."
-                                              : "");
+  return claim_text(query, answer) + sign_remark(query);
 }
 
 std::string general_claim(const Query& query) {

@@ -11,6 +11,8 @@ namespace bnn {
 // What `unsat` says for any image and radius of a data set, as "no input ...".
 std::string general_claim(const Query& query);
 
+// A sentence to follow a claim, where a class is the sign of the one output; else empty.
+std::string sign_remark(const Query& query);
 // Such as "3", or with class names "3 (Dress)".
 std::string class_text(const Query& query, ClassIndex index);
 

@@ -69,14 +69,28 @@ class InputPicker {
   std::vector<bool> picked_;
 };
 
-// Such a query would hold without saying anything.
-void refuse_lone_members(const Query& query, const std::vector<bool>& picked,
-                         const std::string& place) {
+// A query that holds because they cannot move would look like a statement about them. A file or a
+// list of all inputs, as stored specs have, singles out none that the table fixes.
+void refuse_stuck_inputs(const Query& query, const Mask& mask, const std::string& place) {
+  const bool singles_out =
+      !std::holds_alternative<Source>(mask) && std::ranges::count(query.mask, false) > 0;
+  std::vector<bool> stuck(query.mask.size());
+  for (int input = 0; input < stuck.size(); ++input)
+    stuck[input] = singles_out && query.mask[input] && query.limits.radius(input) == 0;
   for (const auto& [name, inputs] : query.limits.groups) {
-    if (std::ranges::count_if(inputs, [&](int input) { return picked[input]; }) == 1)
+    const auto picked = std::ranges::count_if(inputs, [&](int input) { return query.mask[input]; });
+    if (picked == 1)
       fail("{}: one member of the one-hot group '{}' cannot change alone; name another one too",
            place, excerpt(name));
+    if (picked - std::ranges::count_if(inputs, [&](int input) -> bool { return stuck[input]; }) < 2)
+      continue;
+    for (const int input : inputs) stuck[input] = false;
   }
+  if (const auto input = std::ranges::find(stuck, true); input != stuck.end())
+    fail(
+        "{}: '{}' cannot change, since its epsilon in the feature table is 0; empty that cell, or "
+        "leave it out",
+        place, excerpt(query.feature_names[input - stuck.begin()]));
 }
 
 void read_orders(const Description& description, const NameList& columns, Query& query) {
@@ -130,7 +144,7 @@ Patch patch_in(const Graph& graph, Rectangle size, const std::string& place) {
 void read_named_inputs(const Description& description, const NameList& columns, Query& query) {
   if (description.mask) {
     query.mask = InputPicker(query, columns, description.place("mask")).pick(*description.mask);
-    refuse_lone_members(query, query.mask, description.place("mask"));
+    refuse_stuck_inputs(query, *description.mask, description.place("mask"));
   }
   if (query.traits().ordered) read_orders(description, columns, query);
   if (description.patch)

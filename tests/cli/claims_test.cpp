@@ -56,6 +56,8 @@ TEST_F(WholeClaim, OneOutputIsJudgedByItsSign) {
                             "printf 'p cnf 1 1\\n1 0\\n' | cnf2bnn - -o one.onnx; bnnsolve "
                             "one.onnx --range 0:1 --property inversion --target 1"),
               HasSubstr("about its sign"));
+  EXPECT_THAT(run("echo 0 >x.csv; bnnsolve one.onnx --range 0:1 --image x.csv --epsilon 0,1").err,
+              HasSubstr("about its sign"));
 }
 
 TEST_F(WholeClaim, AMisclassifiedImageIsCalledSo) {

@@ -52,6 +52,12 @@ TEST_F(Features, ListsTakeNames) {
   expect_status(20, solve + "--index 0 --norm 0 --epsilon 2");
   expect_refusal(solve + "--mask agee", "did you mean 'age'?");
   expect_refusal(solve + "--mask age,rent", "one-hot group 'home' cannot change alone");
+  expect_refusal(
+      "sed 2s/0.2/0/ t.csv >fixed.csv; bnnsolve f.onnx --features fixed.csv --property "
+      "global-robustness --mask age",
+      "'age' cannot change");
+  const std::string some_homes = "sed -i 5s/,,/,0,/ t.csv; " + solve + "--index 0 --mask age,home";
+  expect_status(10, some_homes);
   const std::string monotone = "bnnsolve f.onnx --features t.csv --property monotonicity ";
   expect_status(20, monotone + "--rising age");
   expect_status(10, monotone + "--falling age");
@@ -75,6 +81,27 @@ TEST_F(Features, TablesAsPeopleSaveThemGiveTheSameRows) {
                 rows)
           << file;
     }
+  }
+}
+
+TEST_F(Features, OneHotColumnsMayBeTrueAndFalse) {
+  scratch.write("rows.csv", "age,own,rent,=other\n0.3,True,False,FALSE\n");
+  EXPECT_THAT(expect_status(10, solve), ContainsRegex("own +1 +0 +-1"));
+}
+
+TEST_F(Features, APointThatMayMarkThousandsIsRefused) {
+  const std::string german =
+      "name;low;high;step;epsilon;group\nown;0;1;1;;home\nage;0;1.000;0,1;;\n";
+  scratch.write("de.csv", german);
+  expect_refusal("bnnsolve f.onnx --features de.csv --image rows.csv",
+                 "de.csv, line 3: the point in '1.000'");
+  for (const std::string rows : {"1.000;1;0;0\n", "1.000\t1\t0\t0\n0,3\t1\t0\t0\n"}) {
+    scratch.write("rows.csv", rows);
+    expect_refusal(solve, "rows.csv, line 1: the point in '1.000'");
+  }
+  for (const std::string rows : {"1.0000;1;0;0\n", "1.000,1,0,0\n", "1.000;1.0;0;0\n"}) {
+    scratch.write("rows.csv", rows);
+    expect_status(10, solve);
   }
 }
 

@@ -43,14 +43,9 @@ NameList texts_of(py::handle list) {
 
 // With the columns' names, since their order need not be the model's.
 py::object csv_of(py::object table) {
-  if (!py::hasattr(table, "columns"))
-    table = table.attr("to_frame")().attr("T").attr("infer_objects")();
-  py::dict numbers;
-  const py::object booleans = table.attr("select_dtypes")("bool");
-  for (const py::handle column : booleans) numbers[column] = "uint8";
+  if (!py::hasattr(table, "columns")) table = table.attr("to_frame")().attr("T");
   const bool has_names = text_of(table.attr("columns").attr("inferred_type")) != "integer";
-  return table.attr("astype")(numbers).attr("to_csv")(py::arg("index") = false,
-                                                      py::arg("header") = has_names);
+  return table.attr("to_csv")(py::arg("index") = false, py::arg("header") = has_names);
 }
 
 // A flat list of integers numbers the inputs. Booleans and pictures mark them.
