@@ -27,7 +27,7 @@ std::string evidence_words(Evidence evidence) {
 std::string claim_section(const Summary& summary) {
   const Totals& all = summary.radii.back().all;
   auto parts = summary.scope.parts();
-  parts.emplace_back("images", std::to_string(all.images));
+  parts.emplace_back("images", summary.images_text());
   if (summary.left_out > 0)
     parts.emplace_back("left out", fmt::format("{}, whose label is the target", summary.left_out));
   if (!summary.sample.query.labels.empty())
@@ -178,6 +178,19 @@ std::string witness_caption(const Solved& solved) {
                      class_text(query, classes.back()));
 }
 
+// A table's witness stays text, since the figures' font has only ASCII. It lists what changes.
+std::string witness_html(const Solved& solved) {
+  const Query& query = solved.loaded.query;
+  std::string caption = witness_caption(solved);
+  if (query.feature_names.empty()) return html_figure(figure_png(query, solved.answer), caption);
+  const Witness& witness = solved.answer.witness.value();
+  for (const std::string& flip : flip_texts(query, witness)) caption += "; flipped: " + flip;
+  TextTable table = feature_table(query, witness, solved.answer.replay);
+  std::erase_if(table, [](const std::vector<std::string>& row) { return row.back().empty(); });
+  return fmt::format("<figure><figcaption>{}</figcaption>\n{}</figure>\n", html_text(caption),
+                     html_table(table));
+}
+
 // A misclassified image is its own witness, which shows nothing.
 std::string witness_section(const DataSetRun& run) {
   std::string figures;
@@ -190,8 +203,7 @@ std::string witness_section(const DataSetRun& run) {
     if (std::ranges::none_of(run.images()[image], is_shown) || ++count > kMostFigures) continue;
     const std::optional<Solved> solved = run.witness_of(image);
     if (!solved) continue;
-    figures +=
-        html_figure(figure_png(solved->loaded.query, solved->answer), witness_caption(*solved));
+    figures += witness_html(*solved);
     ++shown;
   }
   return shown == 0 ? "" : html_witnesses(figures, shown, count);

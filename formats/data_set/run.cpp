@@ -57,8 +57,7 @@ DataSetRun::DataSetRun(const QuerySet& queries, std::vector<std::size_t> positio
 
 void DataSetRun::resume(const std::vector<ResultRow>& earlier, const std::string& name) {
   std::map<std::int64_t, std::size_t> image_at;
-  for (std::size_t image = 0; image < positions_.size(); ++image)
-    image_at[queries_.index_at(positions_[image])] = image;
+  for (std::size_t image = 0; image < positions_.size(); ++image) image_at[index_of(image)] = image;
   std::map<std::size_t, std::vector<std::string>> hashes;
   for (const ResultRow& row : earlier) {
     const auto found = image_at.find(row.index);

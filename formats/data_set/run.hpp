@@ -50,6 +50,8 @@ class DataSetRun {
   // The query at the largest radius for some image.
   const LoadedQuery& sample() const { return sample_; }
   const std::vector<ImageRows>& images() const { return images_; }
+  // The image's place in its data set.
+  std::int64_t index_of(std::size_t image) const { return queries_.index_at(positions_[image]); }
   // The header and all rows so far.
   std::string rows_text() const;
   // The image's witness at the least radius. All but the first few have to be found again.

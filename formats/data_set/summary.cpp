@@ -76,6 +76,7 @@ Summary::Summary(const DataSetRun& run)
   if (radii.empty()) radii.emplace_back();
   if (radii.size() > 1) scope.radius = "up to " + scope.radius;
   for (const ImageRows& rows : run.images()) {
+    indices.push_back(run.index_of(indices.size()));
     const auto any = std::ranges::find_if(rows, &std::optional<ResultRow>::has_value);
     const ResultRow* known = any == rows.end() ? nullptr : &any->value();
     not_started += known == nullptr ? 1 : 0;
@@ -112,6 +113,19 @@ std::string Summary::claim() const {
                      general_claim(sample.query), sign_remark(sample.query));
 }
 
+std::string Summary::images_text() const {
+  constexpr std::size_t kMostRuns = 10;
+  std::vector<std::string> runs;
+  for (auto first = indices.begin(); first != indices.end() && runs.size() <= kMostRuns;) {
+    auto last = first;
+    while (last + 1 != indices.end() && last[1] == *last + 1) ++last;
+    runs.push_back(first == last ? std::to_string(*first) : fmt::format("{}-{}", *first, *last));
+    first = last + 1;
+  }
+  if (runs.size() > kMostRuns) runs.back() = "...";
+  return runs.empty() ? "0" : fmt::format("{} (index {})", indices.size(), join(runs, ","));
+}
+
 TextTable Summary::by_radius() const {
   TextTable table = {{"epsilon", certified_title(), "with a witness", "undecided"}};
   for (const RadiusTotals& radius : radii) {
@@ -128,7 +142,7 @@ std::string Summary::text() const {
   const Totals& all = radii.back().all;
   std::string text = titled("meaning", claim()) + scope.text(kTitleWidth) +
                      titled("evidence", weakest == Evidence::None ? "none" : name_of(weakest)) +
-                     titled("images", std::to_string(all.images));
+                     titled("images", images_text());
   if (left_out > 0)
     text += titled("left out", fmt::format("{}, whose label is the target", left_out));
   if (not_started > 0)
@@ -187,6 +201,7 @@ std::string Summary::json() const {
        {"other_sha256", sample.other ? Json(sample.other->file.sha256) : Json()},
        {"output", unless_empty(sample.model.output)},
        {"image", scope.image},
+       {"indices", indices},
        {"scaling", scope.scaling},
        {"norm", name_of(query.norm)},
        {"restriction", unless_empty(scope.restriction)},

@@ -41,6 +41,8 @@ struct Summary {
   std::string certified_title() const;
   // What is meant by certified, in a sentence.
   std::string claim() const;
+  // How many there are and which, such as "40 (index 0-19,50-69)".
+  std::string images_text() const;
   // A row for each radius.
   TextTable by_radius() const;
   std::string text() const;
@@ -48,6 +50,7 @@ struct Summary {
 
   const LoadedQuery& sample;
   Scope scope;  // of the whole data set
+  std::vector<std::int64_t> indices;
   bool has_given_labels;
   std::vector<RadiusTotals> radii;    // ascending; there is at least one
   std::size_t not_started = 0;        // images

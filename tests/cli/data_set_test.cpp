@@ -88,6 +88,7 @@ TEST_F(DataSetRuns, SummaryAndReportHaveTheTotals) {
   EXPECT_EQ(nlohmann::json::parse(scratch.read("s.json"))["cost_at_most"]["most"], 2);
   expect_status(0, set + "--epsilon 1 --target 1 --summary s.json");
   EXPECT_EQ(nlohmann::json::parse(scratch.read("s.json"))["left_out"], 2);
+  EXPECT_THAT(run(set + "--epsilon 1 --index 0,2-4").err, HasSubstr("4 (index 0,2-4)"));
   expect_refusal(set + "--epsilon 1 --report set.csv", "would overwrite an input");
   expect_refusal(set + "--epsilon 1 --class-names a,b,c", "found 3 names, but the model has 2");
 }

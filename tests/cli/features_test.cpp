@@ -46,6 +46,11 @@ TEST_F(Features, WitnessesAreLegalRowsInTheModelsUnits) {
   EXPECT_THAT(expect_status(10, solve + "--index 0 --count"), HasSubstr("1 of 15 in the region"));
 }
 
+TEST_F(Features, TheReportKeepsNamesAsText) {
+  expect_status(0, "sed -i 's/age/<âge>/' t.csv rows.csv; " + solve + "--report r.html");
+  EXPECT_THAT(scratch.read("r.html"), HasSubstr("<td>&#60;âge&#62;</td><td>0.3</td><td>0.5</td>"));
+}
+
 TEST_F(Features, ListsTakeNames) {
   expect_status(20, solve + "--index 0 --mask Age");
   expect_status(10, solve + "--index 0 --mask 0,home");
