@@ -70,7 +70,11 @@ std::string features_restriction(const LoadedQuery& loaded) {
     if (!may_change(query, input)) continue;
     if (const auto group = std::ranges::find_if(query.limits.groups, has_input);
         group != query.limits.groups.end()) {
-      moves.push_back(fmt::format("{} (one-hot in {})", query.feature_names[input], group->name));
+      const auto moves_too = [&](int member) {
+        return member != input && may_change(query, member);
+      };
+      if (std::ranges::any_of(group->inputs, moves_too))
+        moves.push_back(fmt::format("{} (one-hot in {})", query.feature_names[input], group->name));
       continue;
     }
     const std::string limit =

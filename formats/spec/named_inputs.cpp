@@ -69,14 +69,13 @@ class InputPicker {
   std::vector<bool> picked_;
 };
 
-// A query that holds because they cannot move would look like a statement about them. A file or a
-// list of all inputs, as stored specs have, singles out none that the table fixes.
+// A query that holds because they cannot move would look like a statement about them. Stored specs
+// have a file or a list of all inputs, which single out none.
 void refuse_stuck_inputs(const Query& query, const Mask& mask, const std::string& place) {
-  const bool singles_out =
-      !std::holds_alternative<Source>(mask) && std::ranges::count(query.mask, false) > 0;
+  if (std::holds_alternative<Source>(mask) || std::ranges::count(query.mask, false) == 0) return;
   std::vector<bool> stuck(query.mask.size());
   for (int input = 0; input < stuck.size(); ++input)
-    stuck[input] = singles_out && query.mask[input] && query.limits.radius(input) == 0;
+    stuck[input] = query.mask[input] && query.limits.radius(input) == 0;
   for (const auto& [name, inputs] : query.limits.groups) {
     const auto picked = std::ranges::count_if(inputs, [&](int input) { return query.mask[input]; });
     if (picked == 1)

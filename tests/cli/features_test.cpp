@@ -51,6 +51,14 @@ TEST_F(Features, TheReportKeepsNamesAsText) {
   EXPECT_THAT(scratch.read("r.html"), HasSubstr("<td>&#60;âge&#62;</td><td>0.3</td><td>0.5</td>"));
 }
 
+// As --salient may leave it.
+TEST_F(Features, ALoneMemberOfAGroupIsStoredAndSaidNotToChange) {
+  scratch.write("mask.csv", "1,0,1,0\n");
+  EXPECT_THAT(expect_status(20, solve + "--index 0 --mask mask.csv --archive a.tar"),
+              HasSubstr("change: age up to 0.2 in steps of 0.1\n"));
+  expect_status(0, "bnnproof check a.tar");
+}
+
 TEST_F(Features, ListsTakeNames) {
   expect_status(20, solve + "--index 0 --mask Age");
   expect_status(10, solve + "--index 0 --mask 0,home");
