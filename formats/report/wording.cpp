@@ -16,7 +16,8 @@ enum class Words { Particular, General };
 
 std::string region_text(const Query& query, std::string_view centre, Words words) {
   std::string text;
-  if (words == Words::General && (query.budget || (query.minimize && query.limits.radii.empty()))) {
+  if (words == Words::General && !query.shares_radius() &&
+      (query.budget || (query.minimize && query.limits.radii.empty()))) {
     text += fmt::format(" within L{} distance epsilon{}",
                         query.norm == Norm::Infinity ? "-infinity" : name_of(query.norm), centre);
   } else if (query.budget) {

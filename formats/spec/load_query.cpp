@@ -96,8 +96,11 @@ void QuerySet::read_region(const Description& description) {
          description.place("weight-flips"));
   std::vector<std::int64_t>& own = query.limits.radii;
   if (query.traits().ordered || (!description.image && !query.traits().pairs)) own.clear();
-  if (!own.empty() && query.norm == Norm::Infinity &&
-      std::ranges::count(own, Limits::kAnyChange) == 0) {
+  if (description.max_steps && !query.shares_radius())
+    fail("{}: it narrows the features' own epsilons under --norm inf; here, give --epsilon instead",
+         description.place("max-steps"));
+  query.budget = description.max_steps;
+  if (query.shares_radius() && std::ranges::count(own, Limits::kAnyChange) == 0) {
     if (radii_.size() > 1)
       fail("{}: each feature has an epsilon of its own; empty the cells that these radii are for",
            radii_place_);
@@ -142,7 +145,7 @@ LoadedQuery QuerySet::at_radius(LoadedQuery loaded, std::size_t radius) const {
   if (keeps_input_) query.budget = 0;
   if (radii_.empty()) return loaded;
   const std::int64_t cost = cost_within(radii_.at(radius), query, radii_place_);
-  if (query.norm != Norm::Infinity || query.limits.radii.empty()) {
+  if (!query.shares_radius()) {
     query.budget = cost;
   } else {
     std::ranges::replace_copy(common_.query.limits.radii, query.limits.radii.begin(),

@@ -85,7 +85,11 @@ Description describe_named(const Query& query, Files& files) {
   const bool has_centre = !query.traits().ordered && (spec.image || query.traits().pairs);
   if (has_centre || query.budget || query.minimize || !query.excluded.empty())
     spec.norm = query.norm;
-  if (query.budget) spec.epsilon = std::vector{radius(*query.budget)};
+  if (query.shares_radius()) {
+    spec.max_steps = query.budget;
+  } else if (query.budget) {
+    spec.epsilon = std::vector{radius(*query.budget)};
+  }
   if (!query.mask.empty()) {
     spec.mask = integers("mask.npy", shape, Point(query.mask.begin(), query.mask.end()));
   } else if (has_centre && !query.budget && !query.minimize) {

@@ -35,6 +35,8 @@ std::span<const QueryOption> option_table() {
       {"falling", &D::falling, "LIST", "monotonicity: raising these inputs never raises it"},
       {"features", &D::features, "FILE",
        "a CSV table of name,low,high,step,epsilon,group with a row for each input"},
+      {"max-steps", &D::max_steps, "N",
+       "under norm inf, no feature moves more steps than this, whatever its own epsilon"},
       {"salient", &D::salient, "FRACTION",
        "only this most salient fraction of the inputs may change"},
       {"range", &D::range, "LOW:HIGH", "the integer values that an input takes (default: 0:255)"},

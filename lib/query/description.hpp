@@ -53,6 +53,7 @@ struct Description {
   std::optional<Radius> exclude_distance;
   std::optional<Names> class_names;
   std::optional<Source> features;
+  std::optional<std::int64_t> max_steps;
   std::optional<Rectangle> patch;
   std::optional<std::int64_t> weight_flips;
   std::optional<double> tolerance;

@@ -60,6 +60,8 @@ struct Query {
 
   const PropertyTraits& traits() const { return row_of(property); }
   bool keeps_labels() const { return traits().keeps_labels && !tolerance; }
+  // Whether `epsilon` is for the features without a radius, and not the budget.
+  bool shares_radius() const { return norm == Norm::Infinity && !limits.radii.empty(); }
   // Whether the goal compares outputs. Monotonicity does where there is just one.
   bool is_about_outputs() const {
     return tolerance || (traits().ordered && model->graph.logit_count == 1);

@@ -14,7 +14,7 @@ bool reads_option(const PropertyTraits& traits, std::string_view option) {
       fmt::format(" knife-edge class-names {} {} {} ", traits.options,
                   traits.asserted ? ""
                                   : "property output epsilon norm mask range divide mean std ties "
-                                    "minimize count count-over",
+                                    "minimize count count-over max-steps",
                   traits.images.high > 0 ? "image index salient" : "");
   return read.find(fmt::format(" {} ", option)) != std::string::npos;
 }
@@ -50,8 +50,10 @@ void check_combinations(const Description& given, const PropertyTraits& traits) 
   for (const char* option : {"index", "epsilon", "mask", "salient", "patch", "minimize"})
     needs(option, has_centre, "image");
   needs("norm",
-        given.epsilon || given.minimize || given.mask || given.exclude || given.caller_uses_norm,
+        given.epsilon || given.minimize || given.mask || given.exclude || given.max_steps ||
+            given.caller_uses_norm,
         "epsilon");
+  needs("max-steps", given.has("features"), "features");
   needs("count-over", given.count, "count");
   needs("exclude-distance", given.has("exclude"), "exclude");
   excludes("label", given.has("labels"), "labels");
@@ -124,6 +126,7 @@ Property validate(const Description& description) {
     fail("{}: the list is empty", description.place("epsilon"));
   check_within(description.margin, 0, 1e30, description.place("margin"));
   check_within(description.tolerance, 0, 1e30, description.place("tolerance"));
+  check_within(description.max_steps, 0, 1e9, description.place("max-steps"));
   check_within(description.weight_flips, 1, 1000, description.place("weight-flips"));
   check_within(description.grid_levels, 2, 1 << 16, description.place("grid-levels"));
   check_fraction(description.salient, description.place("salient"));

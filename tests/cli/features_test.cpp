@@ -59,6 +59,13 @@ TEST_F(Features, ALoneMemberOfAGroupIsStoredAndSaidNotToChange) {
   expect_status(0, "bnnproof check a.tar");
 }
 
+TEST_F(Features, TheNearestWitnessHasAnArchive) {
+  EXPECT_THAT(expect_status(30, solve + "--index 0 --minimize --archive a.tar"),
+              HasSubstr("2 (optimal)"));
+  EXPECT_THAT(expect_status(0, "bnnproof check a.tar"), HasSubstr("L-infinity distance 2"));
+  expect_refusal(solve + "--norm 1 --max-steps 1", "give --epsilon instead");
+}
+
 TEST_F(Features, ListsTakeNames) {
   expect_status(20, solve + "--index 0 --mask Age");
   expect_status(10, solve + "--index 0 --mask 0,home");
@@ -178,6 +185,7 @@ TEST_F(Features, EveryQuestionGoesThroughThePipeAndIntoAnArchive) {
   for (const auto& [status, question] : std::vector<std::pair<int, std::string>>{
            {10, query + "--index 2"},
            {20, query + "--index 1"},
+           {20, query + "--index 0 --max-steps 1"},
            {10, monotone + "--falling age"},
            {20, monotone + "--rising age"},
            {10, bits + "--patch 2x1"},

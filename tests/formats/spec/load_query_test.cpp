@@ -238,6 +238,10 @@ TEST_F(LoadQuery, AStandaloneSpecLoadsAsTheSameQuery) {
     forget_lines(forget_lines, loaded.query.assertions.formula);
     return query_identity(loaded);
   };
+  std::string table = "name,low,high,step,epsilon,group\n";
+  for (int input = 0; input < 16; ++input)
+    table += fmt::format("f{},0,300,0.7,{},\n", input, input % 2 == 0 ? "2.1" : "");
+  scratch.write("t.csv", table);
   for (const std::string& words : std::vector<std::string>{
            local + "epsilon=1.8 norm=2 ties=violate salient=0.5 knife-edge=all",
            local + "minimize=true norm=1 exclude=set.csv exclude-distance=3",
@@ -246,8 +250,23 @@ TEST_F(LoadQuery, AStandaloneSpecLoadsAsTheSameQuery) {
            "net.onnx property=universal image=set.csv rho=0.5 epsilon=1",
            "net.onnx property=global-robustness mask=3 margin=0.25",
            "rgb.onnx property=inversion target=1 range=-5:300 mean=0.1,0.2,0.3 std=0.7",
-           "net.onnx property=equivalence other=unit.onnx other-divide=255", "net.onnx box.vnnlib",
-           "net.onnx pair.vnnlib", "raw.onnx whole.vnnlib",
+           "net.onnx property=equivalence other=unit.onnx other-divide=255",
+           local + "patch=2x1",
+           local + "patch=1x2 norm=1 minimize=true",
+           local + "weight-flips=2",
+           local + "weight-flips=1 mask=3",
+           local + "tolerance=0.5 epsilon=2",
+           local + "property=monotonicity rising=1-3 falling=0",
+           local + "property=monotonicity rising=1 norm=1 minimize=true",
+           "net.onnx property=monotonicity falling=2 epsilon=3 norm=2 tolerance=1",
+           local + "features=t.csv",
+           local + "features=t.csv epsilon=0 salient=0.5",
+           local + "features=t.csv epsilon=2 max-steps=1",
+           local + "features=t.csv epsilon=2 norm=0",
+           "net.onnx features=t.csv property=inversion target=1",
+           "net.onnx box.vnnlib",
+           "net.onnx pair.vnnlib",
+           "raw.onnx whole.vnnlib",
            "raw.onnx whole.vnnlib grid-levels=5"}) {
     const LoadedQuery loaded = load(words);
     const std::string other = "../" + loaded.other.value_or(loaded.model).file.path.string();
