@@ -5,7 +5,7 @@ import re
 import sys
 
 ORDER = {
-    "lib": "base graph network circuit region encode query compile sat search proof",
+    "lib": "base synthetic graph network circuit region encode query compile sat search proof",
     "formats": "stream dimacs image onnx vnnlib formula proof solver_output spec map report "
                "archive data_set",
     "tools": "common",  # the programs follow, and none reads another

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "formats/formula/formula_text.hpp"
+#include "lib/base/random.hpp"
 
 namespace bnn {
 namespace {

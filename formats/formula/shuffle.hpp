@@ -20,12 +20,4 @@ ShuffledFormula write_shuffled(const Circuit& circuit, const FormulaOptions& opt
 
 Legend renumbered(Legend legend, const std::vector<std::int32_t>& numbers);
 
-// The same order on every machine, which std::shuffle does not promise.
-template <typename Range, typename Random>
-void shuffle_portably(Range&& range, Random& random) {
-  for (std::size_t size = range.size(); size > 1; --size) {
-    std::swap(range[size - 1], range[random() % size]);
-  }
-}
-
 }  // namespace bnn

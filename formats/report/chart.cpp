@@ -85,14 +85,44 @@ std::string chart_grid(const ChartFrame& frame, const ChartAxes& axes) {
       chart_label(-(kPlotTop + kPlotBottom) / 2, 15, "middle", axes.y_title));
 }
 
-std::string chart_svg(const ChartAxes& axes, const std::string& drawing) {
+std::string legend_entry(const std::string& sample, const std::string& name) {
+  return fmt::format("<li><svg width=\"28\" height=\"10\">{}</svg> {}</li>\n", sample,
+                     html_text(name));
+}
+
+std::string chart_svg(const ChartAxes& axes, const std::string& drawing,
+                      const std::string& legend = "") {
   return fmt::format(
       "<svg class=\"chart\" viewBox=\"0 0 725 380\" role=\"img\" aria-label=\"{} over "
-      "{}\">\n{}</svg>\n",
-      html_text(axes.y_title), html_text(axes.x_title), drawing);
+      "{}\">\n{}</svg>\n{}",
+      html_text(axes.y_title), html_text(axes.x_title), drawing,
+      legend.empty() ? "" : "<ul class=\"legend\">\n" + legend + "</ul>\n");
 }
 
 }  // namespace
+
+std::string html_scatter(const std::vector<Curve>& groups, const ChartAxes& axes) {
+  double least = 1, most = 0;
+  for (const Curve& group : groups) {
+    for (const auto& [x, y] : group.points) {
+      least = std::min({least, x, y});
+      most = std::max({most, x, y});
+    }
+  }
+  const ChartFrame frame{logarithmic_scale(least, most), logarithmic_scale(least, most)};
+  std::string drawing = chart_grid(frame, axes), legend;
+  drawing += fmt::format("<path d=\"M{} {}L{} {}\" stroke=\"#888\"/>\n", kPlotLeft, kPlotBottom,
+                         kPlotRight, kPlotTop);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const auto dot = [&](double x, double y) {
+      return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4" fill="{}" fill-opacity=".7"/>)",
+                         x, y, kCurveColours[i % kCurveColours.size()]);
+    };
+    for (const auto& [x, y] : groups[i].points) drawing += dot(frame.x(x), frame.y(y));
+    legend += legend_entry(dot(14, 5), groups[i].name);
+  }
+  return chart_svg(axes, drawing, legend);
+}
 
 std::string html_bars(const std::vector<Bar>& bars, const ChartAxes& axes) {
   double top = axes.least_top;
@@ -133,11 +163,9 @@ std::string html_chart(const std::vector<Curve>& curves, const ChartAxes& axes) 
                              frame.x(x), frame.y(y), colour);
     }
     drawing += fmt::format("<polyline points=\"{}\" {}/>\n", points, stroke);
-    legend +=
-        fmt::format("<li><svg width=\"28\" height=\"10\"><path d=\"M0 5H26\" {}/></svg> {}</li>\n",
-                    stroke, html_text(curve.name));
+    legend += legend_entry(fmt::format("<path d=\"M0 5H26\" {}/>", stroke), curve.name);
   }
-  return chart_svg(axes, drawing) + "<ul class=\"legend\">\n" + legend + "</ul>\n";
+  return chart_svg(axes, drawing, legend);
 }
 
 }  // namespace bnn

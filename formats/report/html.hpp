@@ -37,6 +37,9 @@ struct ChartAxes {
 // An SVG line chart with its legend.
 std::string html_chart(const std::vector<Curve>& curves, const ChartAxes& axes);
 
+// The points alone, on two equal logarithmic axes, with the diagonal.
+std::string html_scatter(const std::vector<Curve>& groups, const ChartAxes& axes);
+
 struct Bar {
   std::string name;
   double height = 0;

@@ -2,8 +2,17 @@
 
 #include <cstdint>
 #include <random>
+#include <utility>
 
 namespace bnn {
+
+// The same order on every machine, which std::shuffle does not promise.
+template <typename Range, typename Bits>
+void shuffle_portably(Range&& range, Bits& bits) {
+  for (std::size_t size = range.size(); size > 1; --size) {
+    std::swap(range[size - 1], range[bits() % size]);
+  }
+}
 
 // The standard fixes its generators but not its distributions, so those are spelled out here.
 class Random {
@@ -22,6 +31,11 @@ class Random {
   std::int64_t early(std::int64_t bound) {
     const double draw = fraction();
     return static_cast<std::int64_t>(draw * draw * static_cast<double>(bound));
+  }
+
+  template <typename Range>
+  void shuffle(Range&& range) {
+    shuffle_portably(range, bits_);
   }
 
  private:

@@ -1,34 +1,14 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "tests/support/environment.hpp"
-#include "tests/support/plain_network.hpp"
+#include "tests/cli/bnnbench_fixture.hpp"
 #include "tools/bnnbench/gbd_hash.hpp"
-#include "tools/bnnbench/journal.hpp"
 
 namespace bnn::test {
 namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-class Bnnbench : public testing::Test {
- protected:
-  Bnnbench() {
-    scratch.write("net.onnx", plain_onnx());
-    scratch.write("set.csv", plain_images(6));
-  }
-
-  Outcome succeed(const std::string& command) const {
-    Outcome outcome = scratch.run("set -e\n" + command);
-    EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.err << outcome.out;
-    return outcome;
-  }
-  Rows rows(const std::string& name) const { return read_rows(scratch / name); }
-
-  const Scratch scratch;
-  const std::string generate = "bnnbench generate net.onnx --image set.csv --epsilon 0-2,8,9 ";
-};
 
 TEST(GbdHash, FollowsTheDefinitionWhereverTheTextIsCut) {
   const std::string_view text = "c note\np cnf 3 2\n1 -2 0\n2 3 0\n";
@@ -68,8 +48,8 @@ TEST_F(Bnnbench, ShardsGiveTheSameBytesInOneFolderOrSeveral) {
           "-o b --shard 2/2");
   EXPECT_THAT(scratch.run("bnnbench merge b").err, HasSubstr("30 of the 60 jobs"));
   EXPECT_EQ(scratch.run("bnnbench run b --solver picosat").status, 1);
-  succeed("bnnbench merge deep/a b -o merged; diff -r whole merged\n" + command +
-          "-o b --shard 1/2; diff -r whole b");
+  succeed("bnnbench merge deep/a b -o merged; sh same whole merged\n" + command +
+          "-o b --shard 1/2; sh same whole b");
   // Shuffled formulas still decode.
   succeed("bnnbench run merged --solver picosat");
   EXPECT_THAT(distinct_cells(rows("merged/results.csv"), "status"), testing::ElementsAre("solved"));
@@ -144,7 +124,7 @@ TEST_F(Bnnbench, AKilledShardResumesAndTheParallelRecipeCompletesIt) {
       "export HOME=$PWD TMPDIR=$PWD; recipe=\"$SOURCE/examples/cluster\"\n"
       "\"$recipe/parallel.sh\" 3 'a log' " +
       generate + "-o f\n" + generate + R"(-o whole
-    diff -r f whole
+    sh same f whole
     bash -c 'echo $$ >pid; exec bnnbench run f --solver "sh solver.sh {}" --shard 0/2' || true
     flock -w 20 lock true
     bnnbench report f | grep -q 'has run on only 2 of'

@@ -1,23 +1,18 @@
 // One solver on one query, and the judgement of what it says.
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 #include <optional>
 #include <string>
 
-#include "tools/bnnbench/journal.hpp"
-#include "tools/bnnbench/variant.hpp"
-
-#include "formats/map/variable_map.hpp"
 #include "lib/search/solve.hpp"
+#include "tools/bnnbench/family.hpp"
 
 namespace bnn {
 
 struct Contender {
   std::string name;
-  // Gets the formula in place of "{}" or at its end. With "{out}", its answer is read from that
-  // file. Without a command, the engine runs in this process.
+  // As for run_outside_solver. Without a command, the engine runs in this process.
   std::string command;
   Engine engine = Engine::Auto;
   Encoding engine_encoding = Encoding::Auto;
@@ -29,6 +24,7 @@ struct RunLimits {
   double seconds = 0;
   std::int64_t mebibytes = 0;
   bool cpu_clock = false;  // times and the limit are processor time, not wall time
+  double grace_seconds = 0;
 };
 
 struct Attempt {
@@ -38,18 +34,20 @@ struct Attempt {
   Answer answer;
   double seconds = 0;  // on the limits' clock
   double cpu_seconds = 0;
+  std::optional<double> check_seconds;  // of its proof
+  std::uintmax_t proof_bytes = 0;
   std::string formula_sha256;  // before shuffling
 };
 
 // solver, with its placeholders.
 Option solver_option(bool repeatable);
-// time-limit, clock and memory-limit, and what they say.
+// time-limit, then clock, memory-limit and grace, and what they say.
 std::vector<Option> limit_options();
 RunLimits read_limits(const Arguments& arguments);
 
 // These fail when they are stopped, and when the command does not exist.
-Attempt attempt_file(const Contender& contender, const std::filesystem::path& formula,
-                     const VariableMap& map, const RunLimits& limits);
+Attempt attempt_instance(const Contender& contender, const Family& family, const Row& instance,
+                         const VariableMap& map, const RunLimits& limits);
 // For an engine, or a command with a variant.
 Attempt attempt_query(const Contender& contender, const Query& query, const RunLimits& limits);
 

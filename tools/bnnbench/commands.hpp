@@ -5,12 +5,15 @@
 
 #include "tools/bnnbench/attempt.hpp"
 #include "tools/bnnbench/family.hpp"
+#include "tools/bnnbench/results.hpp"
 #include "tools/common/program.hpp"
 #include "tools/common/shard.hpp"
 #include "tools/common/threads.hpp"
 
 namespace bnn {
 
+Command submission_command();
+Command network_command();
 Command generate_command();
 Command ladder_command();
 Command run_solvers_command();
@@ -25,7 +28,8 @@ Command paper_command();
 std::filesystem::path output_folder(const Arguments& arguments);
 
 // Makes this shard's instances that the family lacks, and publishes it. Returns their names.
-std::vector<std::string> generate_family(const Arguments& arguments, const Family& family,
+std::vector<std::string> generate_family(const std::vector<QuerySeries>& queries,
+                                         const Arguments& arguments, const Family& family,
                                          const InstanceOptions& options);
 
 struct RunPlan {
@@ -40,12 +44,10 @@ struct RunPlan {
 // of them is wrong.
 void run_family(const Family& family, const RunPlan& plan);
 
-// The journal's runs, with the claims that another run's witness refutes marked as wrong.
-Rows checked_results(const Family& family);
-void publish_results(const Family& family);
-
-// Writes the report's files into a folder, and returns its text.
-std::string write_report(const Family& family, const std::filesystem::path& folder);
+// Writes the report's files into a folder, and returns its text. The scatter plot is of the two
+// solvers that `compared` names, or of the two best.
+std::string write_report(const Family& family, const std::filesystem::path& folder,
+                         const std::vector<std::string>& compared = {});
 
 // Writes cubes.csv and returns a line with the verdict, or nothing for a folder without cubes.
 std::string publish_cubes(const std::filesystem::path& folder);

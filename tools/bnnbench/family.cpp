@@ -34,24 +34,13 @@ void check_file_names(const Row& row, const fs::path& source) {
 
 }  // namespace
 
-bool Family::has(const std::string& name, const InstanceOptions& options) const {
-  const std::optional<Row> row = instances().find(name);
-  if (!row || (options.keep_all && cell(*row, "keep").empty())) return false;
-  if (cell(*row, "answer") == "unknown" &&
-      cell_value(*row, "answer_limit") < options.answer_seconds) {
-    return false;
-  }
-  return !cell(*row, "reason").empty() ||
-         (fs::exists(folder_ / name) && fs::exists(folder_ / cell(*row, "map")));
-}
-
 void Family::publish() const {
   Rows kept, dropped;
   instances().publish([&](Rows rows) {
     kept.clear();
     dropped.clear();
     // Of equal formulas the first stays, whichever shard came first.
-    sort_rows(rows, {"model", "image", "index", "epsilon", "mask", "file"});
+    sort_rows(rows, {"model", "image", "index", "epsilon", "mask", "free_bits", "file"});
     std::map<std::string, std::string> first_with;
     for (Row& row : rows) {
       if (cell(row, "reason").empty()) {
@@ -66,9 +55,11 @@ void Family::publish() const {
       }
       (cell(row, "reason").empty() ? kept : dropped).push_back(std::move(row));
     }
-    const auto columns =
-        instance_columns({"variables", "constraints", "bytes", "sha256", "gbd_hash", "map"});
-    write_file(folder_ / "left-out.csv", table_text(instance_columns({"reason"}), dropped));
+    const auto columns = instance_columns({"variables", "constraints", "bytes", "sha256",
+                                           "gbd_hash", "map", "recipe", "dials", "task", "comments",
+                                           "witness_density", "narrowest_cut", "bnnsolve_seconds"});
+    write_file(folder_ / "left-out.csv",
+               table_text(instance_columns({"reason", "recipe", "dials"}), dropped));
     write_file(folder_ / "description-draft.md", family_description(kept));
     write_file(folder_ / "manifest.csv", table_text(columns, kept));
   });

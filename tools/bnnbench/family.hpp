@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/query/answer.hpp"
+#include "formats/map/variable_map.hpp"
+#include "tools/bnnbench/assessment.hpp"
 #include "tools/bnnbench/journal.hpp"
 #include "tools/bnnbench/queries.hpp"
 #include "tools/bnnbench/variant.hpp"
@@ -15,6 +16,7 @@ namespace bnn {
 struct InstanceOptions {
   std::string compression = ".xz";  // a file ending, or empty
   bool keep_all = false;            // duplicates and constants too
+  bool comments = false;            // on where a formula comes from
   double answer_seconds = 10;       // for the engines, on each query
 };
 
@@ -39,12 +41,16 @@ class Family {
     return folder_ / "figures" / (query_id + ".png");
   }
 
-  // Whether that instance was made, with an answer or at least as much effort to find one.
+  // Whether that instance is intact, with an answer or at least as much effort to find one.
   bool has(const std::string& name, const InstanceOptions& options) const;
   // Writes the formula and its map, and returns the instance's row.
-  Row add(const BenchQuery& query, const Circuit& circuit, const Answer& answer,
+  Row add(const BenchQuery& query, const Circuit& circuit, const Assessment& assessment,
           const Variant& variant, const InstanceOptions& options) const;
   void add_figure(const std::string& query_id, const Query& query, const Answer& answer) const;
+
+  // Copies an instance's formula to a plain file. One that is damaged is first made again.
+  void unpack(const Row& instance, const VariableMap& map,
+              const std::filesystem::path& plain) const;
 
   // Writes the manifest, the list of what was left out and the description from the journal,
   // removes duplicates, and says so on standard error.
@@ -58,7 +64,7 @@ class Family {
   std::filesystem::path folder_;
 };
 
-// A draft of the text that goes with a submission to the SAT Competition.
+// A draft of the text that goes with a submission to a competition.
 std::string family_description(const Rows& manifest);
 
 }  // namespace bnn

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
 #include "tools/bnnbench/commands.hpp"
+#include "tools/bnnbench/recipe_queries.hpp"
 #include "tools/bnnbench/workers.hpp"
 
 namespace bnn {
@@ -17,17 +17,17 @@ struct GenerateJob {
   std::vector<std::string> names;  // one for each variant
 };
 
-std::vector<GenerateJob> plan_generation(const Arguments& arguments,
+std::vector<GenerateJob> plan_generation(const std::vector<QuerySeries>& queries,
+                                         const Arguments& arguments,
                                          const InstanceOptions& options) {
   std::vector<GenerateJob> jobs;
-  for (const QuerySeries& series : read_series(arguments)) {
+  for (const QuerySeries& series : queries) {
     for (const auto& load : series) jobs.push_back({load});
   }
   for_each_job(jobs.size(), read_threads(arguments), "planning", [&](std::size_t position) {
     GenerateJob& job = jobs[position];
     const BenchQuery query = job.load();
-    job.variants =
-        read_variants(arguments, query.loaded.query.minimize ? Format::Wcnf : Format::Cnf);
+    job.variants = read_variants(arguments, query.loaded.query);
     for (const Variant& variant : job.variants) {
       job.names.push_back(instance_name(query, variant, options));
     }
@@ -37,18 +37,15 @@ std::vector<GenerateJob> plan_generation(const Arguments& arguments,
 
 void generate_job(const GenerateJob& job, const Family& family, const InstanceOptions& options,
                   int threads) {
-  const auto is_made = [&](const std::string& name) { return family.has(name, options); };
-  if (std::all_of(job.names.begin(), job.names.end(), is_made)) return;
+  std::vector<Variant> missing;
+  for (std::size_t i = 0; i < job.names.size(); ++i) {
+    if (!family.has(job.names[i], options)) missing.push_back(job.variants[i]);
+  }
+  if (missing.empty()) return;
   const BenchQuery query = job.load();
   const Circuit circuit = compile(query.loaded.query);
-  Answer answer;
-  if (options.answer_seconds > 0) {
-    const Control control({.seconds = options.answer_seconds});
-    answer = solve(query.loaded.query, {.threads = threads});
-  }
-  for (std::size_t i = 0; i < job.names.size(); ++i) {
-    if (!is_made(job.names[i])) family.add(query, circuit, answer, job.variants[i], options);
-  }
+  const Assessment assessment = assess(query, circuit, options.answer_seconds, threads);
+  for (const Variant& variant : missing) family.add(query, circuit, assessment, variant, options);
 }
 
 }  // namespace
@@ -59,14 +56,16 @@ std::filesystem::path output_folder(const Arguments& arguments) {
   return *folder;
 }
 
-std::vector<std::string> generate_family(const Arguments& arguments, const Family& family,
+std::vector<std::string> generate_family(const std::vector<QuerySeries>& queries,
+                                         const Arguments& arguments, const Family& family,
                                          const InstanceOptions& options) {
   const Shard shard = read_shard(arguments);
-  const std::filesystem::path source = arguments.positional.front();
-  refuse_overwriting(std::vector{family.folder() / "manifest.csv", family.folder() / "left-out.csv",
-                                 family.folder() / "results.csv"},
-                     std::vector{source});
-  const std::vector<GenerateJob> jobs = plan_generation(arguments, options);
+
+  refuse_overwriting(
+      std::vector{family.folder() / "manifest.csv", family.folder() / "left-out.csv",
+                  family.folder() / "results.csv"},
+      std::vector<std::filesystem::path>(arguments.positional.begin(), arguments.positional.end()));
+  const std::vector<GenerateJob> jobs = plan_generation(queries, arguments, options);
   std::vector<const GenerateJob*> mine;
   std::vector<std::string> all_names, my_names;
   for (std::size_t position = 0; position < jobs.size(); ++position) {
@@ -99,14 +98,16 @@ Command generate_command() {
                          {"threads", "N", "queries at a time (default: every core)"},
                          shard_option("queries")});
   return {"generate",
-          "(MODEL.onnx [SPEC] | LIST.csv) -o DIR [options]",
+          "(MODEL.onnx [SPEC] | LIST.csv | --recipe NAME) -o DIR [options]",
           "Write a family of formulas, with their maps and a manifest of known answers.",
-          1,
+          0,
           2,
-          {family, bench_query_options()},
+          {family, recipe_options(), bench_query_options()},
           [](const Arguments& arguments) {
+            arguments.refuse("seed", !arguments.has("recipe"), "it belongs to --recipe");
             const Family folder(output_folder(arguments));
-            generate_family(arguments, folder, read_instance_options(arguments));
+            generate_family(read_series(arguments), arguments, folder,
+                            read_instance_options(arguments));
             if (const std::string gap = folder.instances().gap(); !gap.empty()) {
               fmt::print(stderr, "note: {} yet\n", gap);
             }

@@ -14,7 +14,8 @@ namespace bnn {
 namespace fs = std::filesystem;
 
 namespace {
-constexpr const char* kTableVersion = "1";
+// Version 2 has more columns, and the status "unchecked".
+constexpr int kTableVersion = 2;
 constexpr std::uint64_t kMostTableBytes = 1 << 30;
 }  // namespace
 
@@ -32,7 +33,7 @@ std::string table_text(const std::vector<std::string>& columns, const Rows& rows
   std::vector<std::string> fields = columns;
   fields.emplace_back("version");
   std::string text = csv_line(fields);
-  fields.back() = kTableVersion;
+  fields.back() = std::to_string(kTableVersion);
   for (const Row& row : rows) {
     for (std::size_t i = 0; i < columns.size(); ++i) fields[i] = cell(row, columns[i]);
     text += csv_line(fields);
@@ -51,10 +52,11 @@ Rows read_rows(const fs::path& path) {
     for (std::size_t i = 0; i < std::min(columns.size(), fields.size()); ++i) {
       row[columns[i]] = csv_text(fields[i]);
     }
-    if (fields.size() != columns.size() || cell(row, "version") != kTableVersion) {
+    const std::int64_t version = parse_integer(cell(row, "version")).value_or(0);
+    if (fields.size() != columns.size() || version < 1 || version > kTableVersion) {
       fail(
-          "{}, line {}: not a row of a version {} table; it was changed, or a newer release wrote "
-          "it",
+          "{}, line {}: not a row of a table of version 1 to {}; it was changed, or a newer "
+          "release wrote it",
           path.string(), reader.line(), kTableVersion);
     }
   }
@@ -85,6 +87,20 @@ Rows rows_with(const Rows& rows, const std::string& column, const std::string& v
   std::copy_if(rows.begin(), rows.end(), std::back_inserter(matching),
                [&](const Row& row) { return cell(row, column) == value; });
   return matching;
+}
+
+std::vector<Rows> groups_of(Rows rows, const std::vector<std::string>& columns) {
+  sort_rows(rows, columns);
+  std::vector<Rows> groups;
+  for (Row& row : rows) {
+    const auto agrees = [&](const std::string& column) {
+      return cell(row, column) == cell(groups.back().front(), column);
+    };
+    if (groups.empty() || !std::all_of(columns.begin(), columns.end(), agrees))
+      groups.emplace_back();
+    groups.back().push_back(std::move(row));
+  }
+  return groups;
 }
 
 void make_folder(const fs::path& folder) {

@@ -28,6 +28,9 @@ void sort_rows(Rows& rows, const std::vector<std::string>& columns);
 std::vector<std::string> distinct_cells(const Rows& rows, const std::string& column);
 Rows rows_with(const Rows& rows, const std::string& column, const std::string& value);
 
+// The rows that agree in these columns, in the order of sort_rows.
+std::vector<Rows> groups_of(Rows rows, const std::vector<std::string>& columns);
+
 // Makes the folder and its parents.
 void make_folder(const std::filesystem::path& folder);
 

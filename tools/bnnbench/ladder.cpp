@@ -1,18 +1,20 @@
-// Finds instances of a wanted hardness. For one input, the rungs of the ladder are nested regions:
-// the radii in ascending order, and between two radii masks that free one more input at a time.
-// The low rungs are unsatisfiable and get harder upward; the high ones are satisfiable and tend to
-// get easier upward. The engines tell which is which, and the solver's time steers the walk.
+// Finds instances of a wanted hardness. On a given network the low rungs are unsatisfiable and get
+// harder upward; the high ones are satisfiable and tend to get easier upward. The engines tell
+// which is which. A recipe's rungs all have one answer, and get harder upward. The solver's time
+// steers the walk. Each probe is kept in a journal, so a repeated command takes the same steps at
+// once.
 #include <algorithm>
 #include <cstdio>
-#include <random>
 #include <set>
 
-#include "formats/formula/shuffle.hpp"
+#include "formats/stream/digest.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/compile.hpp"
 #include "tools/bnnbench/commands.hpp"
+#include "tools/bnnbench/recipe_queries.hpp"
+#include "tools/bnnbench/rungs.hpp"
 
 namespace bnn {
 
@@ -20,61 +22,19 @@ namespace {
 
 constexpr const char* kLadderRadii = "1,2,3,4,6,8,12,16";
 constexpr int kMostIdleRounds = 3;
-
-struct Rung {
-  std::size_t radius = 0;  // a position in the series
-  std::size_t inputs = 0;  // how many of `order` may change; 0 for all
-};
-
-class Rungs {
- public:
-  Rungs(const QuerySeries& series, std::uint64_t seed) {
-    std::mt19937_64 random(seed);
-    std::set<int> seen;
-    for (const auto& load : series) {
-      const BenchQuery& query = radii_.emplace_back(load());
-      if (query.loaded.query.minimize || query.loaded.query.count != Count::No) {
-        fail("a ladder is made of sat and unsat instances; drop --minimize and --count");
-      }
-      const std::size_t before = order_.size();
-      const Circuit circuit = compile(query.loaded.query);
-      for (const Choice& choice : circuit.legend.choices) {
-        if (!choice.is_flip() && seen.insert(choice.input).second) order_.push_back(choice.input);
-      }
-      shuffle_portably(std::span(order_).subspan(before), random);
-      // Past a few dozen inputs, one more makes little difference.
-      for (std::size_t inputs = before + 1; inputs < order_.size(); inputs += 1 + inputs / 24) {
-        rungs_.push_back({radii_.size() - 1, inputs});
-      }
-      rungs_.push_back({radii_.size() - 1, 0});
-    }
-  }
-
-  int size() const { return static_cast<int>(rungs_.size()); }
-
-  BenchQuery at(int position) const {
-    const Rung rung = rungs_[position];
-    BenchQuery bench = radii_[rung.radius];
-    Query& query = bench.loaded.query;
-    if (rung.inputs > 0) query.mask.assign(query.model->graph.input_count, false);
-    for (std::size_t i = 0; i < rung.inputs; ++i) query.mask[order_[i]] = true;
-    return bench;
-  }
-
- private:
-  std::vector<BenchQuery> radii_;
-  std::vector<int> order_;
-  std::vector<Rung> rungs_;
-};
+// Under this share of the least time, a rung is so easy that the next ones can be skipped.
+constexpr double kFarTooEasy = 1.0 / 16;
 
 class Ladder {
  public:
-  explicit Ladder(const Arguments& arguments)
-      : family_(output_folder(arguments)), options_(read_instance_options(arguments)) {
+  Ladder(const Arguments& arguments, const BenchQuery& any)
+      : family_(output_folder(arguments)),
+        options_(read_instance_options(arguments)),
+        is_recipe_(any.known) {
     const auto command = arguments.text("solver");
     if (!command) fail("--solver is missing; give the command whose times count");
-    const std::vector<Variant> variants = read_variants(arguments, Format::Cnf);
-    if (variants.size() > 1) fail("a ladder has one --format and one --encoding");
+    const std::vector<Variant> variants = read_variants(arguments, any.loaded.query);
+    if (variants.size() > 1) fail("a ladder has one --format, one --encoding and one --shuffle");
     contender_ = {.name = *command, .command = *command, .variant = variants.front()};
     limits_ = read_limits(arguments);
     read_seconds(arguments.text("seconds").value_or(""));
@@ -82,28 +42,35 @@ class Ladder {
 
   const Family& family() const { return family_; }
 
-  bool add_unsat(const Rungs& rungs) {
-    int position = std::min(unsat_start_, rungs.size() - 1);
-    const bool found = walk(rungs, Verdict::Unsat, {0, rungs.size() - 1}, position);
-    if (found) unsat_start_ = position;
+  // Puts the satisfiable end on top.
+  void orient(Rungs& rungs) const {
+    if (!is_recipe_ && has_answer(rungs.at(0), true) &&
+        !has_answer(rungs.at(rungs.size() - 1), true))
+      rungs.reverse();
+  }
+
+  bool add(const Rungs& rungs, bool sat) {
+    const int top = rungs.size() - 1;
+    if (sat && !is_recipe_) {
+      int low = 0;
+      for (int end = top + 1; low < end;) {
+        const int middle = (low + end) / 2;
+        if (has_answer(rungs.at(middle), true)) {
+          end = middle;
+        } else {
+          low = middle + 1;
+        }
+      }
+      return walk(rungs, sat, {low, top}, low);
+    }
+    int position = start_;
+    const bool found = walk(rungs, sat, {0, top}, position);
+    if (found) start_ = position;
     return found;
   }
 
-  bool add_sat(const Rungs& rungs) {
-    int low = 0;
-    for (int end = rungs.size(); low < end;) {
-      const int middle = (low + end) / 2;
-      if (answer_of(rungs.at(middle), true).verdict == Verdict::Sat) {
-        end = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return walk(rungs, Verdict::Sat, {low, rungs.size() - 1}, low);
-  }
-
  private:
-  enum class Fit { TooEasy, Taken, TooHard };
+  enum class Fit { FarTooEasy, TooEasy, Taken, TooHard };
 
   void read_seconds(const std::string& text) {
     const auto ends = split(text, ':');
@@ -117,82 +84,164 @@ class Ladder {
     }
   }
 
+  Row remembered(const std::string& question, const std::function<Row()>& measure) const {
+    const Journal probes(family_.folder() / "journal/probes");
+    const std::string key = sha256(question).substr(0, 24);
+    if (std::optional<Row> row = probes.find(key)) {
+      row->erase("version");
+      return *row;
+    }
+    Row row = measure();
+    if (stopped()) fail("interrupted; the same command resumes");
+    probes.put(key, row);
+    return row;
+  }
+
   // Witnesses are found fast or hardly at all, so looking for one gets a tenth of the time.
-  Answer answer_of(const BenchQuery& query, bool wants_witness) const {
-    const Control control({.seconds = options_.answer_seconds / (wants_witness ? 10 : 1)});
-    return solve(query.loaded.query);
+  bool has_answer(const BenchQuery& query, bool sat) const {
+    if (is_recipe_) return true;
+    const double seconds = options_.answer_seconds / (sat ? 10 : 1);
+    const Row row = remembered(fmt::format("{} {}", query_id(query.loaded), seconds), [&] {
+      const Control control({.seconds = seconds});
+      return answer_cells(solve(query.loaded.query));
+    });
+    return cell(row, "answer") == (sat ? "sat" : "unsat");
   }
 
   // Narrows the window from `position` on, and leaves that on the rung that it took.
-  bool walk(const Rungs& rungs, Verdict wanted, Interval window, int& position) {
-    const bool sat = wanted == Verdict::Sat;
-    for (int stride = 1; window.size() > 0; stride *= sat ? 2 : 1) {
+  bool walk(const Rungs& rungs, bool sat, Interval window, int& position) {
+    const bool harder_upward = is_recipe_ || !sat;
+    for (std::int64_t stride = 1; window.size() > 0;) {
       position = static_cast<int>(window.nearest(position));
-      const Fit fit = probe(rungs.at(position), wanted);
+      const Fit fit = probe(rungs.at(position), sat);
       if (fit == Fit::Taken) return true;
-      const bool upward = (fit == Fit::TooEasy) != sat;
+      const bool upward = (fit == Fit::TooHard) != harder_upward;
       (upward ? window.low : window.high) = position + (upward ? 1 : -1);
-      position += upward ? stride : -stride;
+      const std::int64_t middle = (window.low + window.high) / 2;
+      if (fit == Fit::TooEasy) stride = 1;
+      position = static_cast<int>(upward ? std::min(position + stride, middle) : middle);
+      stride = std::min(2 * stride, window.size());
     }
     return false;
   }
 
-  Fit probe(const BenchQuery& query, Verdict wanted) {
-    if (stopped()) fail("interrupted; 'bnnbench merge' lists the instances found so far");
-    const auto [known, is_new] = fits_.emplace(query_id(query.loaded), Fit::TooEasy);
-    if (!is_new) return known->second;
-    const Answer answer = answer_of(query, wanted == Verdict::Sat);
-    if (answer.verdict != wanted) {
-      fits_.erase(known);
-      return Fit::TooHard;
-    }
-    const Circuit circuit = compile(query.loaded.query);
-    if (is_constant(circuit)) return Fit::TooEasy;
+  // Empty but for its status where folding has settled the query.
+  Row run_solver(const BenchQuery& query, const std::string& name, bool sat) const {
+    if (is_constant(compile(query.loaded.query))) return {{"status", "constant"}};
     const Attempt attempt = attempt_query(contender_, query.loaded.query, limits_);
-    const std::string name = instance_name(query, *contender_.variant, options_);
-    Row result = result_row({{"answer", wanted == Verdict::Sat ? "sat" : "unsat"}}, contender_,
-                            limits_, attempt);
-    if (result["status"] == "wrong" || result["status"] == "error") {
-      fail("'{}' failed on {}: {}", contender_.command, name, result["note"]);
-    }
-    const bool solved = attempt.status == Attempt::Status::Solved;
-    if (attempt.seconds < least_seconds_) return Fit::TooEasy;
-    if (!solved && !open_ended_) return known->second = Fit::TooHard;
-    if (!formulas_.insert(attempt.formula_sha256).second) return Fit::TooEasy;
+    Row instance =
+        query.known ? answer_cells(*query.known) : Row{{"answer", sat ? "sat" : "unsat"}};
+    instance.insert({{"file", name}, {"query", query_id(query.loaded)}});
+    Row run = result_row(instance, contender_, limits_, attempt);
+    if (run["status"] == "wrong" || run["status"] == "error")
+      fail("'{}' failed on {}: {}", contender_.command, name, run["note"]);
+    run["formula"] = attempt.formula_sha256;
+    return run;
+  }
 
-    const Row instance = family_.add(query, circuit, answer, *contender_.variant, options_);
-    family_.runs().put(run_key(instance, contender_),
-                       result_row(instance, contender_, limits_, attempt));
-    fmt::print(stderr, "{}: {}, {}{:.2f} s\n", name, cell(instance, "answer"),
-               solved ? "" : "over ", attempt.seconds);
-    return Fit::Taken;
+  Fit probe(const BenchQuery& query, bool sat) {
+    const std::string name = instance_name(query, *contender_.variant, options_);
+    const auto say = [&](Fit fit, const std::string& text) {
+      if (shown_.emplace(name, sat).second) fmt::print(stderr, "{}: {}\n", name, text);
+      return fit;
+    };
+    const char* wanted = sat ? "sat" : "unsat";
+    if (!has_answer(query, sat))
+      return say(Fit::TooHard, fmt::format("not found {} by the engines", wanted));
+    Row run = remembered(fmt::format("{} {} {} {} {}", name, limits_.seconds, limits_.cpu_clock,
+                                     limits_.mebibytes, contender_.command),
+                         [&] { return run_solver(query, name, sat); });
+    if (run["status"] == "constant") return say(Fit::FarTooEasy, "folds to a constant");
+    const double seconds = cell_value(run, "seconds");
+    const bool solved = run["status"] == "solved";
+    const std::string time = fmt::format("{}, {}{:.2f} s", wanted, solved ? "" : "over ", seconds);
+    if (seconds < least_seconds_)
+      return say(seconds < kFarTooEasy * least_seconds_ ? Fit::FarTooEasy : Fit::TooEasy,
+                 time + ", too easy");
+    if (!solved && !open_ended_) return say(Fit::TooHard, time + ", too hard");
+    if (!formulas_.insert(run["formula"]).second)
+      return say(Fit::TooEasy, "a formula that was taken before");
+
+    if (!family_.has(name, options_)) {
+      const Circuit circuit = compile(query.loaded.query);
+      // The engines have answered within their limit once, and must not just miss it now.
+      const double allowed = options_.answer_seconds * (is_recipe_ ? 1 : 2);
+      family_.add(query, circuit, assess(query, circuit, allowed, 1), *contender_.variant,
+                  options_);
+    }
+    family_.runs().put(run_key(run, contender_), run);
+    return say(Fit::Taken, time + ", taken");
   }
 
   Family family_;
   InstanceOptions options_;
+  bool is_recipe_;
   Contender contender_;
   RunLimits limits_;
   double least_seconds_ = 0;
   bool open_ended_ = false;
-  int unsat_start_ = 0;              // the rung that suited the last input
-  std::map<std::string, Fit> fits_;  // a rung that was taken counts as too easy from then on
+  int start_ = 0;  // the rung that suited the last input
   std::set<std::string> formulas_;
+  std::set<std::pair<std::string, bool>> shown_;
 };
 
-ExitCode run_ladder(const Arguments& arguments) {
+// Unless --dial says, the radius or, for a recipe, the one dial that is a list.
+std::string ladder_dial(const Arguments& arguments) {
+  std::vector<std::string> lists;
+  for (const auto& [name, texts] : arguments.options) {
+    const QueryOption* option = find_option(name);
+    const bool is_number = arguments.has("recipe")
+                               ? recipe_named(*arguments.text("recipe")).defaults.contains(name)
+                               : name == "epsilon" || (option != nullptr && is_dial(*option));
+    if (is_number && dial_values(name, texts.back()).size() > 1) lists.push_back(name);
+  }
+  if (const auto dial = arguments.text("dial")) {
+    if (std::ranges::count(lists, *dial) == 0)
+      fail("--dial: give --{} a list of numbers", excerpt(*dial));
+    return *dial;
+  }
+  if (!arguments.has("recipe")) return "epsilon";
+  if (lists.size() != 1)
+    fail("give one dial a list, such as --width 20-200:4, or pick one with --dial");
+  return lists.front();
+}
+
+void refuse_unwanted(const BenchQuery& any, std::int64_t sat, std::int64_t unsat) {
+  if (sat + unsat == 0) fail("--sat and --unsat are missing; say how many instances you want");
+  if (any.known) {
+    const bool is_unsat = any.known->verdict == Verdict::Unsat;
+    if ((is_unsat ? sat : unsat) > 0)
+      fail("the recipe {0} makes only {1} instances; ask for them with --{1}", any.recipe,
+           is_unsat ? "unsat" : "sat");
+  } else if (any.loaded.query.minimize || any.loaded.query.count != Count::No) {
+    fail("a ladder is made of sat and unsat instances; drop --minimize and --count");
+  }
+}
+
+ExitCode run_ladder(Arguments arguments) {
   std::int64_t sat = arguments.integer("sat", 0, 1 << 20).value_or(0);
   std::int64_t unsat = arguments.integer("unsat", 0, 1 << 20).value_or(0);
-  if (sat + unsat == 0) fail("--sat and --unsat are missing; say how many instances you want");
-  const std::vector<QuerySeries> inputs = read_series(arguments, kLadderRadii);
-  Ladder ladder(arguments);
-  // Each round draws new masks, and takes at most one instance of each kind from each input.
-  std::uint64_t seed = arguments.integer("seed", 0, 1LL << 62).value_or(0);
+  std::uint64_t seed = arguments.integer("seed", 0, 1LL << 61).value_or(0);
+  const std::string dial = ladder_dial(arguments);
+  const bool is_recipe = arguments.has("recipe"), has_masks = !is_recipe && dial == "epsilon";
+  const SeriesPlan plan{dial, has_masks ? kLadderRadii : ""};
+  std::vector<QuerySeries> inputs = read_series(arguments, plan);
+  const BenchQuery any = inputs.at(0).at(0)();
+  refuse_unwanted(any, sat, unsat);
+  Ladder ladder(arguments, any);
+  // Each round draws new masks or networks, and takes at most one instance of each kind from each
+  // input.
   for (int idle_rounds = 0; sat + unsat > 0 && idle_rounds < kMostIdleRounds;) {
     const std::int64_t wanted = sat + unsat;
+    if (is_recipe) {
+      arguments.options["seed"] = {std::to_string(seed++)};
+      inputs = read_series(arguments, plan);
+    }
     for (std::size_t i = 0; i < inputs.size() && sat + unsat > 0; ++i) {
-      const Rungs rungs(inputs[i], seed++);
-      if (unsat > 0 && ladder.add_unsat(rungs)) --unsat;
-      if (sat > 0 && ladder.add_sat(rungs)) --sat;
+      Rungs rungs = has_masks ? Rungs(inputs[i], seed++) : Rungs(inputs[i]);
+      if (!has_masks) ladder.orient(rungs);
+      if (unsat > 0 && ladder.add(rungs, false)) --unsat;
+      if (sat > 0 && ladder.add(rungs, true)) --sat;
     }
     idle_rounds = sat + unsat == wanted ? idle_rounds + 1 : 0;
   }
@@ -201,7 +250,7 @@ ExitCode run_ladder(const Arguments& arguments) {
   publish_results(ladder.family());
   if (sat + unsat > 0) {
     fail(
-        "{} sat and {} unsat instances are still missing; give more images or radii, or a wider "
+        "{} sat and {} unsat instances are still missing; give more images or rungs, or a wider "
         "range of --seconds",
         sat, unsat);
   }
@@ -218,22 +267,24 @@ Command ladder_command() {
        {"unsat", "N", "how many unsatisfiable instances"},
        {"seconds", "LOW:HIGH", "the solver's time on each; with LOW: alone, it is stopped at LOW"},
        solver_option(false),
-       {"seed", "N", "for the masks (default: 0)"},
-       limit_options()[1],
-       limit_options()[2],
+       {"dial", "NAME",
+        fmt::format(
+            "the option whose list gives the rungs. By default it is a recipe's one list, or "
+            "else epsilon ({}) with masks between the radii",
+            kLadderRadii)},
        per_class_option()}};
-  for (const auto& options : {variant_options(), instance_options()}) {
-    ladder.options.insert(ladder.options.end(), options.begin(), options.end());
+  for (const auto& options : {limit_options(), variant_options(), instance_options()}) {
+    std::ranges::copy_if(options, std::back_inserter(ladder.options),
+                         [](const Option& option) { return option.name != "time-limit"; });
   }
-  return {
-      "ladder",
-      "(MODEL.onnx [SPEC] | LIST.csv) -o DIR --solver COMMAND --seconds LOW:HIGH --sat N --unsat N",
-      fmt::format("Pick radii (default: {}) and masks that give a solver the hardness you ask for.",
-                  kLadderRadii),
-      1,
-      2,
-      {ladder, bench_query_options()},
-      run_ladder};
+  return {"ladder",
+          "(MODEL.onnx [SPEC] | LIST.csv | --recipe NAME) -o DIR --solver COMMAND --seconds "
+          "LOW:HIGH --sat N --unsat N",
+          "Turn a dial until a solver takes as long as you ask. The same command resumes.",
+          0,
+          2,
+          {ladder, recipe_options(), bench_query_options()},
+          run_ladder};
 }
 
 }  // namespace bnn

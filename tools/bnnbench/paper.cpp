@@ -45,7 +45,8 @@ ExitCode run_paper(const Arguments& given) {
   options.answer_seconds = std::min(options.answer_seconds, 10.0);
 
   // A shard runs the instances that it made, so shards need not wait for each other.
-  const std::vector<std::string> names = generate_family(arguments, family, options);
+  const std::vector<std::string> names =
+      generate_family(read_series(arguments), arguments, family, options);
   for (const std::string& name : std::set(names.begin(), names.end())) {
     const Row row = family.instances().find(name).value();
     if (cell(row, "property") != "robustness" || cell(row, "format") != "cnf") {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <set>
 
@@ -56,41 +57,19 @@ void run_one(const Family& family, const Row& instance, const Contender& contend
     const auto is_same = [&](const char* name) {
       return cell(*earlier, name) == cell(fresh, name);
     };
-    if (is_same("command") && is_same("clock") && is_same("time_limit") && is_same("memory_limit"))
+    if (std::ranges::all_of(std::array{"command", "clock", "time_limit", "memory_limit"}, is_same))
       return;
   }
   const VariableMap map = read_map(family.folder() / cell(instance, "map"));
-  const Attempt attempt =
-      contender.command.empty() || contender.variant
-          ? attempt_query(contender, map.loaded.query, limits)
-          : attempt_file(contender, family.folder() / cell(instance, "file"), map, limits);
+  const Attempt attempt = contender.command.empty() || contender.variant
+                              ? attempt_query(contender, map.loaded.query, limits)
+                              : attempt_instance(contender, family, instance, map, limits);
   family.add_figure(cell(instance, "query"), map.loaded.query, attempt.answer);
   family.runs().put(key, result_row(instance, contender, limits, attempt));
 }
 
-// Where the manifest has no answer, a replayed witness still refutes "unsat" and a worse optimum.
-Rows cross_checked(Rows results) {
-  std::map<std::string, Row> best;
-  for (const Row& row : results) {
-    if (cell(row, "replayed") != "yes") continue;
-    Row& known = best.emplace(cell(row, "query"), row).first->second;
-    if (cell_value(row, "cost") < cell_value(known, "cost")) known = row;
-  }
-  for (Row& row : results) {
-    const auto witness = best.find(cell(row, "query"));
-    if (witness == best.end() || cell(row, "status") != "solved") continue;
-    const bool beaten = cell_value(row, "cost") > cell_value(witness->second, "cost");
-    if (cell(row, "verdict") == "unsat" || (cell(row, "verdict") == "optimum" && beaten)) {
-      row["status"] = "wrong";
-      row["note"] = "refuted by the replayed witness of " + cell(witness->second, "solver");
-    }
-  }
-  sort_rows(results, {"solver", "file"});
-  return results;
-}
-
 void judge_runs(const Family& family, const std::set<std::string>& keys) {
-  Rows results = checked_results(family);
+  Rows results = judged_results(family);
   std::erase_if(
       results, [&](const Row& row) { return !keys.contains(run_key(row, {cell(row, "solver")})); });
   std::vector<std::string> counts;
@@ -109,18 +88,6 @@ void judge_runs(const Family& family, const std::set<std::string>& keys) {
 }
 
 }  // namespace
-
-Rows checked_results(const Family& family) { return cross_checked(family.runs().rows()); }
-
-void publish_results(const Family& family) {
-  family.runs().publish([&](Rows rows) {
-    write_file(family.folder() / "results.csv",
-               table_text({"solver", "file", "status", "verdict", "expected", "replayed", "cost",
-                           "count", "seconds", "cpu_seconds", "clock", "time_limit", "memory_limit",
-                           "note", "command", "query", "evidence"},
-                          cross_checked(std::move(rows))));
-  });
-}
 
 void run_family(const Family& family, const RunPlan& plan) {
   std::vector<std::pair<const Row*, const Contender*>> mine;
@@ -155,7 +122,8 @@ Command run_solvers_command() {
        {"name", "TEXT", "what the tables call the solver; one for each --solver, in their order",
         true},
        {"engine", "NAME",
-        "also run this engine of bnnsolve: auto, search, enumerate, sat or ceg. May be repeated",
+        "also run this engine of bnnsolve: auto, search, enumerate, cut, sat or ceg. May be "
+        "repeated",
         true},
        {"format", "NAME", "only the instances in this format"},
        {"threads", "N", "runs at a time (default: 1, which disturbs the times least)"},

@@ -5,6 +5,7 @@
 #include "formats/formula/shuffle.hpp"
 #include "formats/stream/text.hpp"
 #include "lib/base/error.hpp"
+#include "tools/bnnbench/dials.hpp"
 
 namespace bnn {
 
@@ -26,30 +27,36 @@ std::vector<Option> variant_options() {
       {"format", "LIST",
        "cnf (default; wcnf with --minimize), wcnf, wcnf-old, icnf, opb, ilp, milp, bnn, minisatcs"},
       {"encoding", "LIST", "adder (default), auto, sequential, totalizer, sorter"},
-      {"shuffle", "SEED", "cnf: permute the variables and the clauses"},
+      {"shuffle", "LIST", "cnf: seeds to permute the variables and the clauses"},
+      {"comments", "", "open each formula with fixed comments on where it comes from"},
       {"max-clauses", "N", "refuse a larger formula"}};
 }
 
-std::vector<Variant> read_variants(const Arguments& arguments, Format default_format) {
+std::vector<Variant> read_variants(const Arguments& arguments, const Query& query) {
   constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
   Variant variant;
-  variant.shuffle_seed = arguments.integer("shuffle", 0, kLargest);
+  std::vector<std::optional<std::uint64_t>> seeds;
+  for (const std::string& list : arguments.all("shuffle")) {
+    for (const std::string& seed : dial_values("shuffle", list))
+      seeds.emplace_back(
+          Arguments{.options = {{"shuffle", {seed}}}}.integer("shuffle", 0, kLargest));
+  }
+  if (seeds.empty()) seeds.emplace_back();
   variant.formula.max_clauses =
       arguments.integer("max-clauses", 1, kLargest).value_or(variant.formula.max_clauses);
-  const std::string formats =
-      arguments.text("format").value_or(std::string(name_of(default_format)));
+  const std::string formats = arguments.text("format").value_or(query.minimize ? "wcnf" : "cnf");
   const auto encodings =
       listed_values(arguments.text("encoding").value_or("adder"), parse_encoding);
   std::vector<Variant> variants;
   for (const Format format : listed_values(formats, parse_format)) {
-    if (variant.shuffle_seed && format != Format::Cnf) {
+    if (arguments.has("shuffle") && format != Format::Cnf) {
       fail("--shuffle: only cnf can be shuffled, not {}; drop one", name_of(format));
     }
     const bool linear = format == Format::Opb || format == Format::Ilp || format == Format::Milp;
     variant.formula.format = format;
     for (const Encoding encoding : linear ? std::vector{Encoding::Auto} : encodings) {
       variant.formula.encoding = encoding;
-      variants.push_back(variant);
+      for (const auto& seed : seeds) variants.push_back({variant.formula, seed});
     }
   }
   return variants;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/formula/write_formula.hpp"
+#include "lib/query/query.hpp"
 #include "tools/common/program.hpp"
 
 namespace bnn {
@@ -15,10 +16,10 @@ struct Variant {
   std::optional<std::uint64_t> shuffle_seed;
 };
 
-// format, encoding, shuffle and max-clauses.
+// format, encoding, shuffle, comments and max-clauses.
 std::vector<Option> variant_options();
-// Every listed format with every listed encoding that makes a difference to it.
-std::vector<Variant> read_variants(const Arguments& arguments, Format default_format);
+// Every listed format with every listed encoding that makes a difference to it, and every shuffle.
+std::vector<Variant> read_variants(const Arguments& arguments, const Query& query);
 
 struct WrittenFormula {
   FormulaInfo info;

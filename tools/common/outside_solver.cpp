@@ -8,7 +8,8 @@
 namespace bnn {
 namespace {
 
-constexpr int kClaspError = 65;       // it prints "s UNKNOWN" even then
+// Solvers have no common exit code for giving up, and many print "s UNKNOWN" after an error too.
+constexpr int kClaspGaveUp = 1, kClaspGaveUpWithModel = 11, kCryptoMiniSatGaveUp = 15;
 constexpr int kEndedByTimeout = 124;  // timeout(1), whose solver may print nothing
 constexpr int kNotExecutable = 126, kNotFound = 127;
 
@@ -21,7 +22,22 @@ std::string shell_word(const std::string& path) {
          "'";
 }
 
+bool gave_up(const ProcessResult& process, const SolverOutput& output) {
+  if (process.status == kClaspGaveUpWithModel) return output.model.has_value();
+  const bool complains =
+      !process.last_error.empty() && process.last_error.find("INTERRUPTED") == std::string::npos;
+  return (process.status == kClaspGaveUp || process.status == kCryptoMiniSatGaveUp) && !complains &&
+         (output.model || output.claim == Claim::Unknown);
+}
+
 }  // namespace
+
+SolverOutput model_alone(SolverOutput output) {
+  return {.name = output.name,
+          .claim = output.model ? Claim::Satisfiable : Claim::Unknown,
+          .model = std::move(output.model),
+          .objective = output.objective};
+}
 
 SolverRun run_outside_solver(const std::string& command, const std::filesystem::path& formula,
                              const ProcessLimits& limits) {
@@ -30,9 +46,14 @@ SolverRun run_outside_solver(const std::string& command, const std::filesystem::
   const std::filesystem::path result = formula.parent_path() / "result";
   const bool writes_file = command.find("{out}") != std::string::npos;
   std::string line(trim(command));
-  if (line.find("{}") == std::string::npos) line += " {}";
+  if (line.find("{}") == std::string::npos) {
+    // Solvers take the formula before the proof.
+    const bool ends_in_proof = line.ends_with(" {proof}");
+    line.insert(ends_in_proof ? line.rfind(' ') : line.size(), " {}");
+  }
   boost::replace_all(line, "{}", shell_word(formula));
   boost::replace_all(line, "{out}", shell_word(result));
+  boost::replace_all(line, "{proof}", shell_word(proof_path(formula)));
 
   SolverOutput output;
   std::string unreadable;
@@ -51,29 +72,24 @@ SolverRun run_outside_solver(const std::string& command, const std::filesystem::
   });
 
   const bool exited = process.end == End::Exited;
-  if (process.end == End::TimedOut || process.end == End::Stopped) return {process};
+  if (process.end == End::Stopped) return {process};
+  if (process.end == End::TimedOut) return {process, model_alone(std::move(output))};
   if (process.end == End::Flooded) return {process, {}, name + " printed over 1 GiB; quieten it"};
   if (exited && (process.status == kNotExecutable || process.status == kNotFound)) {
     fail("cannot run {} ({}); install it, or correct the command", name, process.last_error);
   }
   const bool ended_well = exited && process.status <= 30 && process.status % 10 == 0;
   if (ended_well && unreadable.empty()) return {process, std::move(output)};
-  // Solvers have no common exit code for giving up: clasp's is 1 or 11, CryptoMiniSat's 15. Of what
-  // such a run says only a model counts, since that is replayed.
-  const bool gave_up = unreadable.empty() && process.status != kClaspError &&
-                       (output.model || output.claim == Claim::Unknown);
-  if (exited && (gave_up || process.status == kEndedByTimeout)) {
-    return {process,
-            {.name = output.name,
-             .claim = output.model ? Claim::Satisfiable : Claim::Unknown,
-             .model = std::move(output.model),
-             .objective = output.objective}};
-  }
+  if (exited &&
+      (process.status == kEndedByTimeout || (unreadable.empty() && gave_up(process, output))))
+    return {process, model_alone(std::move(output))};
+  const std::string& message =
+      process.last_error.empty() && !ended_well ? process.last_output : process.last_error;
   return {process,
           {},
           fmt::format("{} ended with {} {}{}{}", name, exited ? "exit code" : "signal",
                       process.status, ended_well ? "; " + unreadable : "",
-                      process.last_error.empty() ? "" : " (" + process.last_error + ")")};
+                      message.empty() ? "" : " (" + message + ")")};
 }
 
 }  // namespace bnn

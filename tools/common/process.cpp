@@ -26,7 +26,7 @@
 namespace bnn {
 namespace {
 
-constexpr std::size_t kKeptErrorBytes = 1 << 10;
+constexpr std::size_t kKeptBytes = 1 << 10;
 constexpr int kPollMilliseconds = 10;
 
 // A wrapper such as timeout(1) starts a group of its own, but stays in the session.
@@ -51,10 +51,27 @@ struct Pipe {
     if (polled.revents == 0) return 0;
     const ssize_t size = read(read_end.get(), buffer.data(), buffer.size());
     if (size == 0 || (size < 0 && errno != EINTR)) read_end = Descriptor();
-    return std::max<ssize_t>(size, 0);
+    const std::string_view taken(buffer.data(), std::max<ssize_t>(size, 0));
+    tail += taken.substr(taken.size() - std::min(taken.size(), kKeptBytes));
+    tail.erase(0, tail.size() - std::min(tail.size(), kKeptBytes));
+    return taken.size();
+  }
+
+  bool is_open() const { return read_end.get() >= 0; }
+  // An error may be followed by advice on usage.
+  std::string last_message() const {
+    std::string_view message;
+    const auto is_error = [](std::string_view line) {
+      return lower_case(line).find("error") != std::string::npos;
+    };
+    for (const std::string_view line : split(trim(tail), '\n')) {
+      if (is_error(line) || !is_error(message)) message = line;
+    }
+    return std::string(message);
   }
 
   Descriptor read_end, write_end;
+  std::string tail;
 };
 
 // A shell that leads a session. `descriptors` maps its numbers to ours.
@@ -153,26 +170,32 @@ ProcessResult run_command(const std::string& command, const ProcessLimits& limit
   ProcessResult result;
   std::int64_t printed = 0;
   double next_cpu_check = limits.cpu_seconds;
+  double grace_end = 0;
   const auto end_if_due = [&] {
-    result.wall_seconds =
+    const double now =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    if (!session.leader_has_ended()) {
-      if (result.wall_seconds >= next_cpu_check) {
-        next_cpu_check = result.wall_seconds + (limits.cpu_seconds - session.signal_all(0));
-      }
-      if (result.wall_seconds >= std::min(limits.seconds, next_cpu_check))
+    const bool is_flooded = printed > limits.output_bytes;
+    if (result.end == End::Exited) result.wall_seconds = now;
+    if (result.end == End::Exited && !session.leader_has_ended()) {
+      if (now >= next_cpu_check)
+        next_cpu_check = now + (limits.cpu_seconds - session.signal_all(0));
+      if (now >= std::min(limits.seconds, next_cpu_check)) {
         result.end = End::TimedOut;
-      if (printed > limits.output_bytes) result.end = End::Flooded;
-      if (stopped()) result.end = End::Stopped;
-      if (result.end == End::Exited) return;
+        session.signal_all(SIGTERM);
+        grace_end = now + limits.grace_seconds;
+      }
+      if (result.end == End::Exited && !is_flooded && !stopped()) return;
+      if (result.end == End::Exited) result.end = is_flooded ? End::Flooded : End::Stopped;
     }
+    // A script may die of the signal at once, while the solver that it started still prints.
+    const bool is_busy = output.is_open() || errors.is_open() || !session.leader_has_ended();
+    if (now < grace_end && is_busy && !is_flooded && !stopped()) return;
     const auto [status, cpu_seconds] = session.end();
     if (result.end == End::Exited && WIFSIGNALED(status)) result.end = End::Signalled;
     result.status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     result.cpu_seconds = cpu_seconds;
   };
 
-  std::string said;
   const ByteSource source = [&](std::span<char> buffer) -> std::size_t {
     // A daemon that has left the session may print on for ever.
     while (session.is_running() || printed <= limits.output_bytes) {
@@ -180,11 +203,10 @@ ProcessResult run_command(const std::string& command, const ProcessLimits& limit
       std::array<pollfd, 2> polled = {
           {{output.read_end.get(), POLLIN, 0}, {errors.read_end.get(), POLLIN, 0}}};
       // With both pipes closed the command is about to end, and nothing would wake us.
-      const int wait = polled[0].fd < 0 && polled[1].fd < 0 ? 1 : kPollMilliseconds;
+      const int wait = output.is_open() || errors.is_open() ? kPollMilliseconds : 1;
       const int events = poll(polled.data(), polled.size(), session.is_running() ? wait : 0);
       if (events == 0 && !session.is_running()) break;
-      said.append(buffer.data(), errors.take(polled[1], buffer));
-      said.erase(0, said.size() - std::min(said.size(), kKeptErrorBytes));
+      errors.take(polled[1], buffer);
       const std::size_t size = output.take(polled[0], buffer);
       printed += static_cast<std::int64_t>(size);
       if (size > 0) return size;
@@ -194,7 +216,8 @@ ProcessResult run_command(const std::string& command, const ProcessLimits& limit
   read(source);
   Scanner("", source).skip_to_end();
   if (printed > limits.output_bytes) result.end = End::Flooded;
-  result.last_error = split(trim(said), '\n').back();
+  result.last_error = errors.last_message();
+  result.last_output = output.last_message();
   return result;
 }
 

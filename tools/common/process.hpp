@@ -16,14 +16,15 @@ struct ProcessLimits {
   // Of all its processes together. It is not checked before as much wall time has passed.
   double cpu_seconds = std::numeric_limits<double>::infinity();
   std::int64_t output_bytes = 1 << 30;
+  double grace_seconds = 0;  // from SIGTERM at a time limit to SIGKILL
 };
 
 struct ProcessResult {
   enum class End { Exited, Signalled, TimedOut, Stopped, Flooded };
 
   End end = End::Exited;
-  int status = 0;          // the exit code (127: no such command), or the signal
-  std::string last_error;  // the last line on standard error
+  int status = 0;                       // the exit code (127: no such command), or the signal
+  std::string last_error, last_output;  // of each stream: a late line with "error", or the last
   double wall_seconds = 0;
   double cpu_seconds = 0;
 };
