@@ -37,6 +37,7 @@ FindingKind run_cut(const std::shared_ptr<const Circuit>& circuit, search::Refut
 bool suits_input_tree(const std::shared_ptr<const Circuit>& circuit) {
   struct : search::RefutationLog {
     void combine(std::span<const Term> /*multiples*/) override {}
+    void remember(std::span<const Lit> /*nogood*/) override {}
     void refute(std::span<const Lit> /*decisions*/) override {}
   } nowhere;
   const double sweep = search::sweep_effort(*make_space(circuit));
@@ -60,11 +61,15 @@ void TreeSteps::combine(std::span<const Term> multiples) {
   if (const Id id = prover_.pol(sum); id > before) lemmas_.push_back({id, SIZE_MAX});
 }
 
+Id TreeSteps::rule_out(std::span<const Lit> lits) {
+  clause_.clear();
+  for (const Lit lit : lits) clause_.push_back(~circuit_.in_proof(lit));
+  return prover_.rup(clause_);
+}
+
 void TreeSteps::refute(std::span<const Lit> decisions) {
   if (decisions.empty()) return prover_.conclude();
-  clause_.clear();
-  for (const Lit lit : decisions) clause_.push_back(~circuit_.in_proof(lit));
-  const Id id = prover_.rup(clause_);
+  const Id id = rule_out(decisions);
   spent_.clear();
   for (; !lemmas_.empty() && lemmas_.back().decisions > decisions.size(); lemmas_.pop_back())
     spent_.push_back(lemmas_.back().id);

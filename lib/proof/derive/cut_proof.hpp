@@ -15,6 +15,7 @@ class TreeSteps final : public search::RefutationLog {
  public:
   TreeSteps(Prover& prover, const DefinedCircuit& circuit);
   void combine(std::span<const Term> multiples) override;
+  void remember(std::span<const Lit> nogood) override { rule_out(nogood); }
   void refute(std::span<const Lit> decisions) override;
 
  private:
@@ -22,6 +23,8 @@ class TreeSteps final : public search::RefutationLog {
     Id id;
     std::size_t decisions;
   };
+
+  Id rule_out(std::span<const Lit> lits);
 
   Prover& prover_;
   const DefinedCircuit& circuit_;

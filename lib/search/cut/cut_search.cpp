@@ -61,6 +61,7 @@ Finding CutSearch::advance(Effort effort, int threads) {
     for (const auto& tree : trees_) {
       bytes += tree->bytes();
       spent_ += tree->spent();
+      problem_->nogoods.take_from(tree->new_nogoods());
       if (tree->is_done()) count_ += tree->count();
     }
     if (bytes > kMostTreeBytes) return too_large();

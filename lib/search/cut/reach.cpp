@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 namespace bnn::search {
@@ -75,6 +76,25 @@ Reach::Refutation Reach::refute(std::span<float> multipliers) {
     return std::nullopt;
   effort_ += 200 + std::ssize(demands_) * layer_.width / 4;
   return exact_refutation(layer_, demands_, positions_, multipliers);
+}
+
+Reach::Refutation Reach::generalize(std::span<const float> multipliers, std::size_t most) const {
+  std::vector<Interval> whole_box;
+  for (const FirstLayer::Column& column : layer_.columns) whole_box.push_back({0, column.width});
+  std::vector<Demand> strongest = demands_;
+  std::erase_if(strongest, [&](const Demand& demand) { return multipliers[demand.row] == 0; });
+  std::ranges::stable_sort(strongest, std::greater(), [&](const Demand& demand) {
+    return std::fabs(multipliers[demand.row]);
+  });
+  Refutation shortest;
+  for (std::size_t size = std::min(most, strongest.size()); size > 0; --size) {
+    effort_ += 200 + static_cast<Effort>(size) * layer_.width / 4;
+    Refutation found =
+        exact_refutation(layer_, std::span(strongest).first(size), whole_box, multipliers);
+    if (!found) break;
+    shortest = std::move(found);
+  }
+  return shortest;
 }
 
 Reach::Refutation Reach::refute_by_simplex() {

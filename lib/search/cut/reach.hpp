@@ -20,6 +20,9 @@ class Reach {
   // Quick, and may miss one. The multipliers, one for each row, are a warm start.
   Refutation refute(std::span<float> multipliers);
   Refutation refute_by_simplex();
+  // After refute(): the fewest of its strongest multiples, if at most so many, that are out of
+  // reach wherever the inputs are.
+  Refutation generalize(std::span<const float> multipliers, std::size_t most) const;
 
   // By lane: the squared share of the way from the point to the box's edge that a literal needs.
   void measure_strains(const Slacks& state, Aligned<float>& strains) const;

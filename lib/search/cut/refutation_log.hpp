@@ -17,8 +17,11 @@ class RefutationLog {
   virtual ~RefutationLog() = default;
 
   // Each term is the literal of a first-layer gate and a multiplier. The sum of their inequalities
-  // is needed by the next refute() alone.
+  // is needed only up to the next refute().
   virtual void combine(std::span<const Term> multiples) = 0;
+
+  // That sum rules out these literals together, which is a clause from now on.
+  virtual void remember(std::span<const Lit> nogood) = 0;
 
   // Unit propagation from these literals, with the earlier refutations as clauses, has a conflict.
   // Earlier ones that start with these literals are no longer needed. The last one is empty.

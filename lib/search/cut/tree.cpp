@@ -5,6 +5,7 @@
 #include "lib/search/cut/tree.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "lib/base/control.hpp"
@@ -123,13 +124,18 @@ std::optional<Assignment> Tree::expand() {
 }
 
 bool Tree::is_refuted() {
-  if (tables_.has_exact_conflict(top().state, spent_)) {
+  const auto allow = [&](const Nogoods& nogoods) {
+    return nogoods.propagate(tables_, top().state, queue_, spent_);
+  };
+  if (!allow(problem_.nogoods) || !allow(new_nogoods_) ||
+      tables_.has_exact_conflict(top().state, spent_)) {
     close();
     return true;
   }
   if (problem_.first_layer.rows.empty()) return false;
   reach_.look(top().state);
-  if (is_refuted_by(reach_.refute(top().multipliers))) return true;
+  if (const Reach::Refutation refusal = reach_.refute(top().multipliers))
+    return remember_refusal() || is_refuted_by(refusal);
   reach_.measure_strains(top().state, gains_.strains);
   return false;
 }
@@ -137,6 +143,24 @@ bool Tree::is_refuted() {
 bool Tree::is_refuted_by(const Reach::Refutation& refutation) {
   if (!refutation) return false;
   if (log_ != nullptr) log_->combine(*refutation);
+  close();
+  return true;
+}
+
+// False if it has no short form. Otherwise that closes the node.
+bool Tree::remember_refusal() {
+  if (problem_.nogoods.size() + new_nogoods_.size() >= Nogoods::kMost) return false;
+  const Reach::Refutation general = reach_.generalize(top().multipliers, Nogoods::kLongest);
+  if (!general) return false;
+  std::vector<Lit> lits;
+  std::vector<std::int32_t> lanes;
+  for (const Term& term : *general) lanes.push_back(tables_.lane_of(lits.emplace_back(term.lit)));
+  std::ranges::sort(lanes);
+  new_nogoods_.add(lanes);
+  if (log_ != nullptr) {
+    log_->combine(*general);
+    log_->remember(lits);
+  }
   close();
   return true;
 }

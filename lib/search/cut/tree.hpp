@@ -8,6 +8,7 @@
 
 #include "lib/search/cut/gains.hpp"
 #include "lib/search/cut/leaf_count.hpp"
+#include "lib/search/cut/nogoods.hpp"
 #include "lib/search/cut/reach.hpp"
 #include "lib/search/cut/refutation_log.hpp"
 
@@ -26,6 +27,7 @@ struct CutProblem {
   FirstLayer first_layer;
   SlackTables tables;
   std::vector<float> stakes;
+  Nogoods nogoods;  // grows only between the trees' turns
 };
 
 class Tree {
@@ -45,6 +47,8 @@ class Tree {
   Effort spent() const { return spent_; }
   const BigCount& count() const { return count_; }
   std::size_t bytes() const;
+  // Those that the problem does not have yet.
+  Nogoods& new_nogoods() { return new_nogoods_; }
 
  private:
   struct Node {
@@ -62,6 +66,8 @@ class Tree {
   std::optional<Assignment> expand();
   bool is_refuted();
   bool is_refuted_by(const Reach::Refutation& refutation);
+  bool remember_refusal();
+
   void close();
   bool try_both(Lit lit);
   void look_ahead();
@@ -81,6 +87,7 @@ class Tree {
   BigCount count_;
 
   Reach reach_;
+  Nogoods new_nogoods_;
   Gains gains_;
   std::array<Slacks, 2> tried_, chosen_;  // with a literal true, and false
   std::vector<int> queue_;

@@ -173,6 +173,13 @@ TEST(Circuits, SweepsKeepToThePatchAndTheFlips) {
   }
 }
 
+Assignment assignment_of(int bits, int variables) {
+  Assignment assignment;
+  for (int bit = 0; bit < variables; ++bit)
+    assignment.set(Lit(Var{bit + 1}) ^ ((bits >> bit & 1) == 0));
+  return assignment;
+}
+
 Finding run_to_end(Decider& engine, int threads) {
   Finding finding;
   for (Effort effort = kMillisecond; finding.kind == Finding::Kind::Open; effort *= 2) {
@@ -201,6 +208,37 @@ TEST(Circuits, TheCutEngineCountsEveryWitnessOnce) {
       EXPECT_EQ(search.count(), expected);
     });
   }
+}
+
+TEST(Circuits, NoInputHasAPatternThatTheCutEngineRemembers) {
+  struct : RefutationLog {
+    void combine(std::span<const Term> /*multiples*/) override {}
+    void remember(std::span<const Lit> lits) override {
+      nogoods.emplace_back(lits.begin(), lits.end());
+    }
+    void refute(std::span<const Lit> /*decisions*/) override {}
+    std::vector<std::vector<Lit>> nogoods;
+  } log;
+  constexpr int kInputs = 10;
+  std::size_t remembered = 0;
+  for (int seed = 0; seed < 8; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    const auto circuit = random_circuit(seed, {kInputs, 1, {8, 9, 1}});
+    // Near the ends of their sums, gates soon exclude each other.
+    for (Gate& gate : circuit->blocks.front().gates) gate.bound += gate.row % 2 == 0 ? 2 : -2;
+    CutSearch search(circuit, Weighing::Once, &log);
+    ASSERT_EQ(run_to_end(search, 1).kind, Finding::Kind::Refuted);
+    int witnesses = 0;
+    for (int bits = 0; bits < 1 << kInputs; ++bits) {
+      Assignment assignment = assignment_of(bits, kInputs);
+      witnesses += is_witness(*circuit, assignment) ? 1 : 0;
+      for (const std::vector<Lit>& nogood : log.nogoods)
+        ASSERT_FALSE(std::ranges::all_of(nogood, [&](Lit lit) { return assignment.holds(lit); }));
+    }
+    EXPECT_EQ(search.count(), witnesses);
+    remembered += std::exchange(log.nogoods, {}).size();
+  }
+  EXPECT_GT(remembered, 20);
 }
 
 // Raw inputs under a pattern of first-layer gates: close calls for the linear program, and patterns
@@ -243,12 +281,8 @@ TEST(Circuits, TheCutEngineReachesExactlyThePatternsOfRawInputs) {
                                  [&](Lit lit) { return assignment.holds(lit); });
     };
     bool expected = false;
-    for (int bits = 0; bits < 1 << (kInputs * kBits); ++bits) {
-      Assignment assignment;
-      for (int bit = 0; bit < kInputs * kBits; ++bit)
-        assignment.set(Lit(Var{bit + 1}) ^ ((bits >> bit & 1) == 0));
-      expected = expected || has_pattern(assignment);
-    }
+    for (int bits = 0; bits < 1 << (kInputs * kBits); ++bits)
+      expected = expected || has_pattern(assignment_of(bits, kInputs * kBits));
     CutSearch search(circuit);
     const Finding finding = run_to_end(search, 1);
     ASSERT_EQ(finding.kind, expected ? Finding::Kind::Found : Finding::Kind::Refuted);
