@@ -139,8 +139,8 @@ void cast_to(Call& call, OnnxType code) {
   if (!type.is_integer() && code != OnnxType::Float) {
     fail("it casts to {}; export the model in float32", type.name);
   }
-  const bool names_class = source.head == Head::FirstTopClass || source.head == Head::LastTopClass;
-  if (code == source.type || code == OnnxType::Float || (names_class && type.bits >= 32)) {
+  if (code == source.type || code == OnnxType::Float ||
+      (names_class(source.head) && type.bits >= 32)) {
     source.type = code;
     if (code == OnnxType::Float) source.wide.reset();
     call.outputs.push_back(source);

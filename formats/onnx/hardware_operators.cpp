@@ -31,11 +31,14 @@ const TensorView& picture_input(Call& call, const std::string& attribute = "inpu
   return picture;
 }
 
-void give_thresholded(Call& call, const TensorView& data, const TensorView& table, float bias) {
-  const TensorView level =
-      call.builder.map(Op::Add, count_thresholds(call.builder, data, table, -1), bias);
+void give_level(Call& call, const TensorView& level) {
   if (output_type(call) != "BIPOLAR") return give_stored(call, level, output_type(call));
   call.give(bits_to_signs(call.builder, stored_as(call.builder, level, "BINARY")), OnnxType::Float);
+}
+
+void give_thresholded(Call& call, const TensorView& data, const TensorView& table, float bias) {
+  give_level(call,
+             call.builder.map(Op::Add, count_thresholds(call.builder, data, table, -1), bias));
 }
 
 void thresholding(Call& call) {
@@ -213,14 +216,23 @@ void label_select(Call& call) {
 
 void channelwise(Call& call) {
   const std::string function = call.text("Func", "cmp_le");
-  if (function != "add" && function != "mul")
-    fail("its Func '{}' is not supported, only add and mul", function);
+  const bool compares = function == "cmp_le" || function == "cmp_ge";
+  if (function != "add" && function != "mul" && !compares)
+    fail("its Func '{}' is not supported", function);
   const TensorView& data = stream_input(call);
-  require_type(call, call.constant_input(1), call.text("paramDataType", "FLOAT32"), "parameters");
-  give_stored(call,
-              call.builder.map(function == "add" ? Op::Add : Op::Mul,
-                               {data, along_axis(call.input(1), data, -1)}),
-              output_type(call));
+  const std::string parameter_type = call.text("paramDataType", "FLOAT32");
+  const TensorView parameters = along_axis(call.constant_input(1), data, -1);
+  require_type(call, parameters, parameter_type, "parameters");
+  if (!compares) {
+    return give_stored(call,
+                       call.builder.map(function == "add" ? Op::Add : Op::Mul, {data, parameters}),
+                       output_type(call));
+  }
+  // Only the HLS code has these. It puts the parameter first, and gives each the other's type.
+  std::vector operands{stored_as(call.builder, parameters, call.text("inputDataType", "FLOAT32")),
+                       stored_as(call.builder, data, parameter_type)};
+  if (function == "cmp_ge") std::swap(operands[0], operands[1]);
+  give_level(call, call.builder.map(Op::LessOrEqual, operands));
 }
 
 // FINN gives these a result type that holds any result.

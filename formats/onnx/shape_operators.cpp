@@ -11,7 +11,7 @@ namespace {
 // These pass the result of a head through. A class index has no shape worth following.
 void give_reshaped(Call& call, Shape (*new_shape)(const Call&, const Shape&)) {
   Symbol symbol = call.symbol(0);
-  if (symbol.head != Head::FirstTopClass && symbol.head != Head::LastTopClass) {
+  if (!names_class(symbol.head)) {
     symbol.value = reshaped(symbol.value, new_shape(call, symbol.value.shape));
   }
   call.outputs.push_back(std::move(symbol));

@@ -40,7 +40,7 @@ struct Images {
 };
 
 // The entries of `image` that `index` picks, or all of them, in the model's order of inputs.
-// Fails without `image`, and on values outside the domain's range.
+// Fails without `image`, and on values outside the domain's range. It needs no lowered network.
 Images read_images(const Description& description, const Model& model, bool with_labels = false);
 
 // Empty without the option.

@@ -56,10 +56,17 @@ void read_given_labels(const Description& description, int class_count, Images& 
 
 }  // namespace
 
-QuerySet::QuerySet(ModelFile& model, const Description& given)
+QuerySet::QuerySet(ModelFile& model, const Description& given, const OnImages& on_images)
     : radii_place_(given.place("epsilon")) {
   const Property property = validate(given);
   const Description description = with_features_read(given);
+  if (description.image) {
+    const Graph& graph = model.onnx(description.output.value_or("")).graph;
+    const Query outline{.property = property, .tolerance = description.tolerance};
+    images_ =
+        read_images(description, {graph, read_domain(description, graph)}, outline.keeps_labels());
+    if (on_images) on_images(outline.traits().perturbs ? 1 : images_.points.size());
+  }
   common_ = load_models(model, description);
   common_.salient = description.salient;
   std::ranges::move(files_of(description), std::back_inserter(common_.inputs));
@@ -72,7 +79,6 @@ QuerySet::QuerySet(ModelFile& model, const Description& given)
   apply_settings(description, query);
   radii_ = radii_of(description);
   for (const double radius : radii_) cost_within(radius, query, radii_place_);
-  if (description.image) images_ = read_images(description, *query.model, query.keeps_labels());
   query.class_names = description.image ? images_.class_names
                                         : read_class_names(description, query.model->class_count());
   read_region(description);

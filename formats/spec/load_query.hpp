@@ -1,6 +1,8 @@
 // From a model and a description to queries.
 #pragma once
 
+#include <functional>
+
 #include "formats/spec/input_options.hpp"
 #include "formats/spec/load_models.hpp"
 #include "lib/query/witness.hpp"
@@ -12,7 +14,10 @@ namespace bnn {
 // one.
 class QuerySet {
  public:
-  QuerySet(ModelFile& model, const Description& description);
+  // Hears how many images have a query of their own, before the model is lowered.
+  using OnImages = std::function<void(std::size_t count)>;
+
+  QuerySet(ModelFile& model, const Description& description, const OnImages& on_images = {});
 
   std::size_t size() const {
     return common_.query.traits().perturbs || chosen_.empty() ? 1 : chosen_.size();

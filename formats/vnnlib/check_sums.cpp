@@ -24,22 +24,32 @@ bool differs_from_difference(const RoundedSum& sum, const std::vector<float>& le
   });
 }
 
+// Both forms are monotone, so the extremes stand for the readings between them.
+bool differs_in_some_reading(const RoundedSum& sum, const Score& left, const Score& right) {
+  const auto least = [](const Score& score) {
+    return score.is_exact() ? score.exact : score.least;
+  };
+  const auto most = [](const Score& score) { return score.is_exact() ? score.exact : score.most; };
+  return differs_from_difference(sum, least(left), most(right)) ||
+         differs_from_difference(sum, most(left), least(right));
+}
+
 }  // namespace
 
 void check_rounded_sums(const Vnnlib& file, const Query& query) {
   const auto model_of = [&](const Operand& operand) {
     return operand.side == 0 ? query.model : query.other;
   };
-  const auto values_of = [&](const Operand& operand) -> const std::vector<float>& {
+  const auto score_of = [&](const Operand& operand) -> const Score& {
     const Network& network = model_of(operand)->network;
-    return network.scores[network.head.neurons[operand.index].activation].exact;
+    return network.scores[network.head.neurons[operand.index].activation];
   };
   for (const std::shared_ptr<const RoundedSum>& sum : file.rounded_sums) {
     const Operand &left = *sum->encoded.left, &right = *sum->encoded.right;
     // A score that is a line has no table to go through.
     if (model_of(left)->graph.head == Head::Logits && model_of(right)->graph.head == Head::Logits &&
-        !values_of(left).empty() && !values_of(right).empty() &&
-        !differs_from_difference(*sum, values_of(left), values_of(right))) {
+        !score_of(left).line && !score_of(right).line &&
+        !differs_in_some_reading(*sum, score_of(left), score_of(right))) {
       continue;
     }
     fail(

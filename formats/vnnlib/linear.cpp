@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/stream/text.hpp"
+#include "lib/base/bisection.hpp"
 
 namespace bnn {
 
@@ -27,8 +28,7 @@ struct LinearTerm {
 [[noreturn]] void refuse_mixture(const VnnlibTokens& tokens) {
   tokens.refuse(
       "this comparison cannot be encoded exactly; it may bound one input, a sum of inputs, one "
-      "output, or the "
-      "difference of two outputs");
+      "output, or the difference of two outputs");
 }
 
 void add_term(LinearTerm& sum, const LinearTerm& term, double sign, const VnnlibTokens& tokens) {
@@ -89,16 +89,10 @@ Assertion with_float32_offset(Comparison comparison, const VnnlibTerm& larger,
                               const VnnlibTerm& smaller) {
   const Operand operand = comparison.left ? *comparison.left : *comparison.right;
   const InputValue last = float_ordinal(FLT_MAX);
-  InputValue low = -last;
-  for (InputValue end = last + 1; low < end;) {
-    const InputValue middle = low + (end - low) / 2;
-    const float value = float_from_ordinal(comparison.left ? middle : -middle);
-    if (holds_in_float32(larger, smaller, comparison.strict, {{{operand, value}}})) {
-      end = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
+  const InputValue low = first_passing({-last, last}, [&](InputValue ordinal) {
+    const float value = float_from_ordinal(comparison.left ? ordinal : -ordinal);
+    return holds_in_float32(larger, smaller, comparison.strict, {{{operand, value}}});
+  });
   if (low == -last || low > last) return {low > last ? Assertion::Kind::Any : Assertion::Kind::All};
   const float least = float_from_ordinal(low);
   comparison.strict = low == 1;

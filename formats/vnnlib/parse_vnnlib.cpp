@@ -6,6 +6,7 @@
 #include "formats/stream/text.hpp"
 #include "formats/vnnlib/linear.hpp"
 #include "formats/vnnlib/vnnlib.hpp"
+#include "lib/base/control.hpp"
 
 namespace bnn {
 
@@ -33,6 +34,7 @@ class FormulaReader {
       group.parts.push_back({group_kind((word == "true") != negated)});
       return;
     }
+    throw_if_stopped();
     const std::string_view symbol = tokens_.word();
     if (symbol == "not") {
       read_into(group, !negated);
@@ -127,8 +129,7 @@ void extract_spread(Vnnlib& file) {
     if (orders[input].sign != 0) continue;
     fail(
         "{}, line {}: the two networks' inputs must be equal or in order, or their difference must "
-        "lie "
-        "between -d and d with both ends included",
+        "lie between -d and d with both ends included",
         file.name, lines[input]);
   }
   if (std::ranges::any_of(orders, &InputOrder::sign)) file.orders = std::move(orders);

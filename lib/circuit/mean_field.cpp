@@ -68,7 +68,8 @@ void MeanField::forward_sums(const Block& block, const LayerMatrices* layer, flo
     column.mean += scale * chance;
     column.variance += scale * scale * (chance * (1 - chance) + blur);
   }
-  multiples_[count++] = column;
+  // A block whose inputs all became constants may have no column left.
+  if (!block.inputs.empty()) multiples_[count++] = column;
   if (layer != nullptr) {
     throw_if_stopped();
     add_lines(layer->columns, std::span(multiples_).first(count), means_, &variances_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/base/bisection.hpp"
 #include "lib/base/error.hpp"
 #include "lib/compile/class_circuit.hpp"
 #include "lib/compile/input_sum_circuit.hpp"
@@ -21,19 +22,12 @@ struct InputBound {
 InputBound input_bound(const InputDomain& domain, const Comparison& comparison) {
   const bool rising = comparison.left.has_value();
   const Operand operand = rising ? *comparison.left : *comparison.right;
-  InputValue low = domain.ranges[operand.index].low;
-  for (InputValue end = domain.ranges[operand.index].high + 1; low < end;) {
-    const InputValue middle = low + (end - low) / 2;
-    const float value = domain.to_float(operand.index, middle);
-    const bool holds =
-        leads_by(rising ? value : 0, rising ? 0 : value, comparison.offset, comparison.strict);
-    if (holds == rising) {
-      end = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return {operand, low, rising};
+  const InputValue cut = first_passing(domain.ranges[operand.index], [&](InputValue each) {
+    const float value = domain.to_float(operand.index, each);
+    return leads_by(rising ? value : 0, rising ? 0 : value, comparison.offset, comparison.strict) ==
+           rising;
+  });
+  return {operand, cut, rising};
 }
 
 bool bounds_input(const Comparison& comparison) {
@@ -89,6 +83,7 @@ class OutputGates {
     if (!operand) return {Truth::of(kTrue)};
     const Model& model = model_of(query_, operand->side);
     ClassGates classes(builder_, logits_, first_logit(*operand), model, Ties::First, operand->side);
+    classes.expect_every_class();
     std::vector<Truth> truths(model.class_count());
     for (int number = 0; number < truths.size(); ++number) truths[number] = classes.is({number});
     return truths;
@@ -98,11 +93,11 @@ class OutputGates {
     const std::vector<Truth> left = class_numbers(comparison.left);
     const std::vector<Truth> right = class_numbers(comparison.right);
     std::vector<Truth> cases;
-    for (int a = 0; a < left.size(); ++a) {
-      for (int b = 0; b < right.size(); ++b) {
-        if (!leads_by(a, b, comparison.offset, comparison.strict)) continue;
-        cases.push_back(builder_.all_of({left[a], right[b]}));
-      }
+    Truth is_low_enough = Truth::of(kFalse);
+    for (int a = 0, b = 0; a < left.size(); ++a) {
+      for (; b < right.size() && leads_by(a, b, comparison.offset, comparison.strict); ++b)
+        is_low_enough = builder_.any_of({is_low_enough, right[b]});
+      cases.push_back(builder_.all_of({left[a], is_low_enough}));
     }
     return builder_.any_of(cases);
   }

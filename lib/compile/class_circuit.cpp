@@ -16,8 +16,35 @@ std::optional<int> ClassGates::logit_of(ClassIndex chosen) const {
   return logit ? std::optional(first_logit_ + *logit) : std::nullopt;
 }
 
+void ClassGates::expect_every_class() {
+  // Bounds on a pair's difference say more to the engines, so few classes keep their pairs.
+  constexpr int kMostPairedClasses = 64;
+  const std::int64_t count = model_.class_count();
+  if (count <= kMostPairedClasses || model_.graph.picks_from_softmax) return;
+  std::int64_t spare = count * count;
+  for (int logit = 0; logit < count; ++logit) {
+    const std::optional<std::int64_t> levels = logits_.levels_to_rank(first_logit_ + logit);
+    if (!levels || *levels > spare) return;
+    spare -= *levels;
+  }
+  for (const bool most : {false, true}) {
+    Ranking::Levels& levels = levels_[most ? 1 : 0];
+    for (int logit = 0; logit < count; ++logit)
+      levels.push_back(logits_.levels(first_logit_ + logit, most));
+    rankings_.emplace_back(builder_, levels, model_.graph.head == Head::LastTopClass);
+  }
+}
+
 template <typename IsStrict>
 Truth ClassGates::beats_all(ClassIndex winner, double margin, IsStrict is_strict) {
+  if (!rankings_.empty()) {
+    const Lit must = rankings_[1].is_led_by(winner, levels_[0][winner.value], margin, is_strict);
+    const Lit may = rankings_[0].is_led_by(winner, levels_[1][winner.value], margin, is_strict);
+    std::string& knife_edge = builder_.circuit().legend.knife_edge;
+    if (must != may && knife_edge.empty())
+      knife_edge = outputs_name(model_.network.head, winner.value, std::nullopt);
+    return {must, may};
+  }
   std::vector<Truth> wins;
   for (ClassIndex loser; loser.value < model_.class_count(); ++loser.value) {
     if (loser == winner) continue;

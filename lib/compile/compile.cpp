@@ -30,14 +30,13 @@ bool is_worth_merging(const Query& query) {
 class Goals {
  public:
   Goals(Builder& builder, const Query& query, const std::vector<FreeInput>& inputs,
-        const std::vector<InputUse>& uses, Readings readings, Edges edges, const WeightFlips* flips)
+        const std::vector<InputUse>& uses, Readings readings, const CopyOptions& copies)
       : builder_(builder),
         query_(query),
         inputs_(inputs),
         uses_(uses),
         readings_(readings),
-        edges_(edges),
-        flips_(flips) {}
+        copies_(copies) {}
 
   Truth goal() {
     if (query_.is_about_outputs()) return outputs_move();
@@ -63,7 +62,8 @@ class Goals {
 
  private:
   NetworkCopy add_copy(const Model& model, std::vector<Value> values, int copy) {
-    return add_network(builder_, model.network, std::move(values), uses_, copy, edges_, flips_);
+    copies_.index = copy;
+    return add_network(builder_, model.network, std::move(values), uses_, copies_);
   }
 
   // The target, or else any class but the image's label.
@@ -123,16 +123,19 @@ class Goals {
     LogitGates second_logits(builder_, {&two});
     ClassGates first(builder_, first_logits, 0, *query_.model, query_.ties, 0);
     ClassGates second(builder_, second_logits, 0, second_model, query_.ties, 1);
-    std::vector<Truth> cases, lower;
+    first.expect_every_class();
+    if (!query_.target) second.expect_every_class();
+    std::vector<Truth> cases;
+    Truth lower = Truth::of(kFalse);
     for (ClassIndex top; top.value < query_.model->class_count(); ++top.value) {
       if (top == query_.target) continue;
       const Truth is_top =
           query_.margin > 0 ? first.leads_all_by(top, query_.margin) : first.is(top);
       const bool ordered = query_.traits().ordered;
-      const Truth moves = ordered         ? builder_.any_of(lower)
+      const Truth moves = ordered         ? lower
                           : query_.target ? second.is(*query_.target)
                                           : second.is_not(top);
-      if (ordered) lower.push_back(second.is(top));
+      if (ordered) lower = builder_.any_of({lower, second.is(top)});
       cases.push_back(builder_.all_of({is_top, moves}));
     }
     Truth differ = builder_.any_of(cases);
@@ -149,8 +152,7 @@ class Goals {
   const std::vector<FreeInput>& inputs_;
   const std::vector<InputUse>& uses_;
   Readings readings_;
-  Edges edges_;
-  const WeightFlips* flips_;
+  CopyOptions copies_;
 };
 
 std::vector<InputUse> input_uses(const Query& query, bool only_decides) {
@@ -193,8 +195,11 @@ Circuit compile_with(const Query& query, const CompileOptions& options, Readings
     flips.emplace(builder, query.model->network, query.limits.weight_flips,
                   options.folds_by_flips && options.simplify);
   if (options.simplify) builder.assume_changes(most_changes(query, inputs));
-  Truth goal =
-      Goals(builder, query, inputs, uses, readings, edges, flips ? &*flips : nullptr).goal();
+  const CopyOptions copies{.edges = edges,
+                           .shares_inputs = query.other && !has_pairs(query),
+                           .ranks_classes = options.ranks_classes,
+                           .flips = flips ? &*flips : nullptr};
+  Truth goal = Goals(builder, query, inputs, uses, readings, copies).goal();
   if (goal.may == kFalse) goal = Truth::of(kFalse);
   builder.circuit().goal = readings == Readings::Every ? goal.must : goal.may;
   builder.assume_changes(std::nullopt);

@@ -23,6 +23,8 @@ struct CompileOptions {
   bool sharpens_steps = true;
   // Whether to fold the neurons that so few flipped weights cannot turn. A proof does not see why.
   bool folds_by_flips = true;
+  // Whether many classes may be ranked all at once. A proof compares them in pairs.
+  bool ranks_classes = true;
 };
 
 // Without a knife edge in reach, the circuit can be satisfied exactly when the query has a witness.

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "lib/base/bisection.hpp"
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
@@ -18,16 +19,6 @@ std::int16_t checked_weight(int weight) {
          weight);
   }
   return static_cast<std::int16_t>(weight);
-}
-
-// The first of the integers that passes, or the one after them. Those above it must pass too.
-template <typename Test>
-std::int64_t first_passing(Interval integers, Test passes) {
-  while (integers.low <= integers.high) {
-    const std::int64_t middle = std::midpoint(integers.low, integers.high);
-    passes(middle) ? integers.high = middle - 1 : integers.low = middle + 1;
-  }
-  return integers.low;
 }
 
 // With the rounding of Score::possible, so that what a gate is sure of, replay is too.
@@ -53,7 +44,8 @@ bool have_equal_heads(const Network& first, const Network& second) {
 // enough.
 std::optional<std::vector<std::pair<Lit, Lit>>> unlike_literals(const NetworkCopy& first,
                                                                 const NetworkCopy& second) {
-  if (!have_equal_heads(*first.network, *second.network)) return std::nullopt;
+  if (!first.rounds_like_others() || !have_equal_heads(*first.network, *second.network))
+    return std::nullopt;
   std::vector<std::pair<Lit, Lit>> unlike;
   for (std::size_t cell = 0; cell < first.network->head.patches.size(); ++cell) {
     const Unit one = first.network->head.patches[cell], two = second.network->head.patches[cell];
@@ -326,6 +318,27 @@ Truth LogitGates::compare(const Logit& left, const Logit& right, OutputOrder ord
   return truth;
 }
 
+std::vector<LogitGates::Level> LogitGates::levels(int logit, bool most) {
+  const auto& [score, low_row, high_row, entries] = logits_[logit];
+  std::vector<Level> all;
+  for (std::int64_t entry = entries.low; entry <= entries.high; ++entry) {
+    const float value = most ? score->possible(entry).high : score->possible(entry).low;
+    if (all.empty()) {
+      all.push_back({value, kTrue});
+    } else if (value != all.back().value) {
+      all.push_back({value, difference_at_least(most ? high_row : low_row, logits_.back().low_row,
+                                                score->sum_at(entry))});
+    }
+  }
+  return all;
+}
+
+std::optional<std::int64_t> LogitGates::levels_to_rank(int logit) const {
+  if (twins_ || !copies_[0]->options.ranks_classes || logits_[logit].score->line)
+    return std::nullopt;
+  return logits_[logit].entries.size();
+}
+
 Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_logit,
                         OutputOrder order) {
   const int zero = static_cast<int>(logits_.size()) - 1;
@@ -348,7 +361,8 @@ Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_
       outputs_name(head, first % count, right_logit ? std::optional(second % count) : std::nullopt);
   std::string& knife_edge = builder_.circuit().legend.knife_edge;
   if (knife_edge.empty()) knife_edge = name;
-  if (twins_) truth = Truth::of(builder_.add_edge(name, truth, Fingerprint().add(known_.size())));
+  if (twins_ && copies_[0]->options.edges == Edges::Free)
+    truth = Truth::of(builder_.add_edge(name, truth, Fingerprint().add(known_.size())));
   return entry->second = truth;
 }
 

@@ -26,6 +26,16 @@ class LogitGates {
   // An absent logit is the constant 0.
   Truth leads(std::optional<int> left, std::optional<int> right, OutputOrder order);
 
+  // A value that a logit can take, and whether it takes that one or a later one.
+  struct Level {
+    float value = 0;
+    Lit reached;
+  };
+  // Ascending, for the least that the logit is in any reading, or the most. It must have a table.
+  std::vector<Level> levels(int logit, bool most);
+  // How many it has at most. Nothing where it must be compared in pairs, as a line must.
+  std::optional<std::int64_t> levels_to_rank(int logit) const;
+
  private:
   struct Logit {
     const Score* score = nullptr;

@@ -51,15 +51,12 @@ class ValueOfSteps {
 
 class LayerGates {
  public:
-  LayerGates(Builder& builder, NetworkCopy& copy, int copy_index, int layer_index, Edges edges,
-             const WeightFlips* flips)
+  LayerGates(Builder& builder, NetworkCopy& copy, int layer_index)
       : builder_(builder),
         copy_(copy),
         layer_(copy.network->layers[layer_index]),
-        copy_index_(copy_index),
         layer_index_(layer_index),
-        edges_(edges),
-        flips_(layer_.flip_rows.empty() ? nullptr : flips) {}
+        flips_(layer_.flip_rows.empty() ? nullptr : copy.options.flips) {}
 
   void add(const std::vector<InputUse>& uses) {
     for (; neuron_ < layer_.neurons.size(); ++neuron_) {
@@ -165,6 +162,7 @@ class LayerGates {
   Fingerprint identity(int step) const {
     Fingerprint print = activation().spelling;
     print.add(neuron_).add(step);
+    if (!copy_.rounds_like_others()) print.add(copy_.options.index);
     for (int column = 0; column < layer_.fan_in; ++column) {
       const std::int64_t weight = layer_.weights ? layer_.weights->row(neuron().row)[column] : 1;
       // A weight that was rounded to 0, or has cancelled, still has a say in the rounding.
@@ -173,8 +171,11 @@ class LayerGates {
       const Value& value = copy_.units[patch()[column]];
       print.add(column).add(weight).add(value.base);
       for (const Term& term : value.terms) print.add(term.lit.code()).add(term.weight);
-      // A cell of an input can hold several values of a knife edge.
-      if (!layer_.weights) print.add(value.range);
+      if (layer_.weights) continue;
+      // A cell of an input can hold several values of a knife edge, and two points one each.
+      print.add(value.range);
+      if (value.terms.empty() && value.range.size() > 1 && !copy_.options.shares_inputs)
+        print.add(copy_.options.index);
     }
     return print;
   }
@@ -190,7 +191,7 @@ class LayerGates {
       const bool in_order = reached.is_sharp() || !step.is_knife_edge();
       if (!reached.is_sharp()) {
         if (legend.knife_edge.empty()) legend.knife_edge = neuron_name(layer_, neuron_);
-        if (edges_ == Edges::Free) {
+        if (copy_.options.edges == Edges::Free) {
           reached =
               Truth::of(builder_.add_edge(neuron_name(layer_, neuron_), reached, identity(index)));
         } else if (!high) {
@@ -198,7 +199,7 @@ class LayerGates {
         }
       }
       if (reached.is_sharp() && !reached.must.is_constant()) {
-        legend.neurons.push_back({copy_index_, layer_index_, neuron_, index, reached.must});
+        legend.neurons.push_back({copy_.options.index, layer_index_, neuron_, index, reached.must});
       }
       low.add(step.rise > 0 ? reached.must : reached.may, step.rise, in_order);
       if (high) high->add(step.rise > 0 ? reached.may : reached.must, step.rise, in_order);
@@ -254,8 +255,7 @@ class LayerGates {
   Builder& builder_;
   NetworkCopy& copy_;
   const Layer& layer_;
-  int copy_index_, layer_index_;
-  Edges edges_;
+  int layer_index_;
   const WeightFlips* flips_;
   int neuron_ = 0;
   std::optional<Sums> sums_, high_sums_;  // of the patch at hand
@@ -318,16 +318,15 @@ void add_input_uses(const Network& network, std::vector<InputUse>& uses) {
 }
 
 NetworkCopy add_network(Builder& builder, const Network& network, std::vector<Value> inputs,
-                        const std::vector<InputUse>& uses, int copy, Edges edges,
-                        const WeightFlips* flips) {
-  NetworkCopy result{&network, std::move(inputs)};
+                        const std::vector<InputUse>& uses, const CopyOptions& options) {
+  NetworkCopy result{&network, options, std::move(inputs)};
   result.units.resize(network.unit_count);
   for (int index = 0; index < network.layers.size(); ++index) {
-    LayerGates(builder, result, copy, index, edges, flips).add(uses);
+    LayerGates(builder, result, index).add(uses);
   }
-  if (flips == nullptr) return result;
+  if (options.flips == nullptr) return result;
   for (const Neuron& logit : network.head.neurons)
-    result.logit_shifts.push_back(flips->shift(network.head, logit, result));
+    result.logit_shifts.push_back(options.flips->shift(network.head, logit, result));
   return result;
 }
 

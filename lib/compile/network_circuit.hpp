@@ -34,12 +34,24 @@ enum class Edges {
 
 class WeightFlips;
 
+struct CopyOptions {
+  int index = 0;  // which image, point of a pair, or model
+  Edges edges = Edges::Free;
+  bool shares_inputs = false;  // with every other copy
+  bool ranks_classes = true;   // as in CompileOptions
+  const WeightFlips* flips = nullptr;
+};
+
 // The network's units on the given inputs.
 struct NetworkCopy {
   const Network* network = nullptr;
+  CopyOptions options;
   std::vector<Value> units;                 // their least values
   std::unordered_map<Unit, Value> highest;  // where that is another
   std::vector<Value> logit_shifts;  // what flipped weights add to each logit's sum, if any may flip
+
+  // Whether equal values here and in another copy stand for equal floats.
+  bool rounds_like_others() const { return options.shares_inputs || !network->has_residue; }
 
   const Value& high(Unit unit) const {
     const auto found = highest.find(unit);
@@ -48,7 +60,6 @@ struct NetworkCopy {
 };
 
 NetworkCopy add_network(Builder& builder, const Network& network, std::vector<Value> inputs,
-                        const std::vector<InputUse>& uses, int copy, Edges edges,
-                        const WeightFlips* flips = nullptr);
+                        const std::vector<InputUse>& uses, const CopyOptions& options);
 
 }  // namespace bnn

@@ -62,7 +62,8 @@ Affine affine_in_unit(const Signal& signal, double quantum) {
 }
 
 Affine affine_in_sum(const Lowering& lowering, const Element& element) {
-  const SumScale& scale = lowering.stages[element.stage].sum->scale_of(element.index);
+  const SumScale& scale =
+      lowering.preactivations[element.preactivation].sum->scale_of(element.index);
   Affine line{scale.step, scale.offset.high + scale.offset.low, scale.error, scale.terms,
               sum_spelling(lowering, element, scale)};
   line.terms.count += 1;

@@ -157,7 +157,7 @@ class HeadMaker {
           "before their last function",
           kMostScoreEntries);
     }
-    Transfer transfer(lowering_.functions, logit.function, lowering_.effort);
+    Transfer transfer(lowering_.functions, logit.function, true, lowering_.effort);
     const bool widens = lowering_.knife_edges == KnifeEdges::All;
     const Axis axis =
         logit.scale.axis(lowering_.functions.folding(logit.function), lowering_.knife_edges);
@@ -194,7 +194,7 @@ void add_tables(Lowering& lowering, std::span<const Element> logits) {
   // Steps are left to bisection where a table would be very long, or would rise and fall.
   const auto tabulated_sum = [&](const Element& logit) -> const IntegerSum* {
     constexpr std::int64_t kLongestSteppedTable = 1 << 16;
-    const std::optional<IntegerSum>& sum = lowering.stages[logit.stage].sum;
+    const std::optional<IntegerSum>& sum = lowering.preactivations[logit.preactivation].sum;
     const Functions& functions = lowering.functions;
     if (!sum || !functions.has_step(logit.function)) return sum ? &*sum : nullptr;
     const auto [rises, falls] = functions.trend(logit.function);
@@ -231,12 +231,12 @@ void add_head(Lowering& lowering, std::span<const Element> logits) {
   Layer& head = lowering.network.head;
   bool any_long = false, all_affine = true;
   for (const Element& logit : logits) {
-    const Stage& stage = lowering.stages[logit.stage];
-    if (!stage.sum) continue;
-    head.name = stage.origin.name;
-    head.has_real_weights |= stage.sum->layer.has_real_weights;
-    any_long = any_long || is_long(*stage.sum, logit.index);
-    all_affine = all_affine && stage.sum->layer.flip_rows.empty() &&
+    const Preactivation& preactivation = lowering.preactivations[logit.preactivation];
+    if (!preactivation.sum) continue;
+    head.name = preactivation.origin.name;
+    head.has_real_weights |= preactivation.sum->layer.has_real_weights;
+    any_long = any_long || is_long(*preactivation.sum, logit.index);
+    all_affine = all_affine && preactivation.sum->layer.flip_rows.empty() &&
                  lowering.functions.is_affine(logit.function);
   }
   any_long&& all_affine ? add_lines(lowering, logits) : add_tables(lowering, logits);

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
 
 namespace bnn {
@@ -113,6 +114,7 @@ class UnitSum {
     std::vector<std::int64_t> integers(sizes.size());
     WeightRows rows;
     for (std::size_t row = 0; row < sum_.rows; ++row) {
+      throw_if_stopped();
       const std::span<const float> floats = weights.subspan(row * sizes.size(), sizes.size());
       const RowScale& fit = fits_.emplace_back(fit_row(floats, sizes, integers));
       rows.add(integers);

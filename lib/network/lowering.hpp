@@ -10,8 +10,8 @@ namespace bnn {
 
 // An element of a tensor, as a function of one input, sum or pool.
 struct Element {
-  std::int32_t stage = 0;
-  std::int32_t index = 0;  // among the stage's results
+  std::int32_t preactivation = 0;
+  std::int32_t index = 0;  // among the preactivation's results
   FunctionId function = Functions::kVariable;
 };
 
@@ -22,14 +22,14 @@ struct UnitSet {
 };
 
 // The inputs, or an instruction that combines elements.
-struct Stage {
+struct Preactivation {
   Origin origin;
   std::optional<IntegerSum> sum;
   const Patches* pool = nullptr;
   std::vector<Element> pooled;           // the pool's operand
   std::shared_ptr<const UnitSet> units;  // the latest that were made of its results
 };
-inline constexpr int kInputStage = 0;
+inline constexpr int kRawInputs = 0;
 
 // The values that a unit can take.
 struct UnitReach {
@@ -42,7 +42,7 @@ struct Lowering {
   KnifeEdges knife_edges;
   Signs signs = Signs::Fixed;
   Functions functions;
-  std::vector<Stage> stages;
+  std::vector<Preactivation> preactivations;
   Effort effort;
   Network network;
   std::map<FunctionId, std::string> bends;  // operators that are neither affine nor a step
@@ -53,14 +53,16 @@ struct Lowering {
 
 // Whether the element is a sum but for a constant factor and term.
 inline bool is_affine_in_sum(const Lowering& lowering, const Element& element) {
-  return lowering.stages[element.stage].sum && lowering.functions.is_affine(element.function);
+  return lowering.preactivations[element.preactivation].sum &&
+         lowering.functions.is_affine(element.function);
 }
 
 // Tells apart whatever a runtime might round differently.
 inline Fingerprint sum_spelling(const Lowering& lowering, const Element& element,
                                 const SumScale& scale) {
   Fingerprint spelling = lowering.functions.spelling(element.function);
-  for (const char letter : lowering.stages[element.stage].origin.kind) spelling.add(letter);
+  for (const char letter : lowering.preactivations[element.preactivation].origin.kind)
+    spelling.add(letter);
   return spelling.add(scale);
 }
 

@@ -29,7 +29,8 @@ class SymbolicRun {
       for (const TensorRead& operand : instruction.operands)
         last_reader[operand.tensor] = &instruction;
     }
-    tensors_[kInputTensor] = add_stage({{"input", "input"}}, program_.tensors[kInputTensor].size);
+    tensors_[kInputTensor] =
+        add_preactivation({{"input", "input"}}, program_.tensors[kInputTensor].size);
     std::string place = "the output";
     try {
       for (const Instruction& instruction : program_.instructions) {
@@ -57,12 +58,12 @@ class SymbolicRun {
     return tensors_[id];
   }
 
-  Elements add_stage(Stage stage, int size) {
+  Elements add_preactivation(Preactivation preactivation, int size) {
     Elements results(size);
     for (int index = 0; index < size; ++index) {
-      results[index] = {static_cast<std::int32_t>(lowering_.stages.size()), index};
+      results[index] = {static_cast<std::int32_t>(lowering_.preactivations.size()), index};
     }
-    lowering_.stages.push_back(std::move(stage));
+    lowering_.preactivations.push_back(std::move(preactivation));
     return results;
   }
 
@@ -113,7 +114,7 @@ class SymbolicRun {
   bool join(Element& result, const Element& operand) const {
     if (lowering_.functions.is_constant(operand.function)) return true;
     if (result.function != Functions::kZero &&
-        (result.stage != operand.stage || result.index != operand.index))
+        (result.preactivation != operand.preactivation || result.index != operand.index))
       return false;
     result = operand;
     return true;
@@ -129,7 +130,7 @@ class SymbolicRun {
   Elements add_shortcuts(const Origin& origin, const Elements& addends, float sign) {
     refuse_flips();
     const SumInstruction pairs{.patches = {2, progression(0, std::ssize(addends))}, .rows = 1};
-    return add_stage(
+    return add_preactivation(
         {origin, sum_of_sums(lowering_, pairs, std::array{1.0F, sign}, addends, Nesting::Shortcut)},
         pairs.patches.count());
   }
@@ -150,12 +151,12 @@ class SymbolicRun {
         operand, [&](const Element& element) { return is_affine_in_sum(lowering_, element); });
     if (is_nested) {
       refuse_flips();
-      return add_stage(
+      return add_preactivation(
           {instruction.origin, sum_of_sums(lowering_, sum, weights, operand, Nesting::Layer)},
           output_size(instruction));
     }
     const bool may_flip = lowering_.signs == Signs::Flipping && !sum.is_pool;
-    return add_stage(
+    return add_preactivation(
         {instruction.origin, sum_of_units(sum, weights, add_units(lowering_, operand),
                                           may_flip ? first_weight_of(program_, instruction) : -1)},
         output_size(instruction));
@@ -170,16 +171,32 @@ class SymbolicRun {
   }
 
   Elements apply(const Instruction& instruction, const MaxInstruction& max) {
-    return add_stage({.origin = instruction.origin,
-                      .pool = &max.patches,
-                      .pooled = elements(instruction.operands[0].tensor)},
-                     output_size(instruction));
+    return add_preactivation({.origin = instruction.origin,
+                              .pool = &max.patches,
+                              .pooled = elements(instruction.operands[0].tensor)},
+                             output_size(instruction));
   }
 
   const Program& program_;
   Lowering& lowering_;
   std::vector<Elements> tensors_;
 };
+
+// A residue depends on all that comes before, so only networks that are equal as a whole share it.
+void spell_as_a_whole(Network& network) {
+  Fingerprint whole;
+  for (const Layer& layer : network.layers) {
+    for (const Unit unit : layer.patches) whole.add(unit);
+    for (const Neuron& neuron : layer.neurons) whole.add(neuron);
+    for (const Activation& activation : layer.activations) whole.add(activation.spelling);
+    if (!layer.weights) continue;
+    for (const std::int16_t digit : layer.weights->digits->values) whole.add(digit);
+  }
+  for (Layer& layer : network.layers) {
+    for (Activation& activation : layer.activations) activation.spelling.add(whole);
+  }
+  for (Score& score : network.scores) score.spelling.add(whole);
+}
 
 void check_domain(const Program& program, const InputDomain& domain) {
   for (int input = 0; input < domain.ranges.size(); ++input) {
@@ -250,6 +267,7 @@ Model lower(Graph graph, InputDomain domain, KnifeEdges knife_edges, Signs signs
   Lowering lowering{domain, knife_edges, signs};
   lowering.network.input_count = lowering.network.unit_count = graph.input_count;
   SymbolicRun(*graph.program, lowering).run();
+  if (lowering.network.has_residue) spell_as_a_whole(lowering.network);
   return {std::move(graph), std::move(domain), std::move(lowering.network), knife_edges};
 }
 

@@ -19,7 +19,7 @@ constexpr std::int64_t kMostRoundings = 1 << 23;
 
 // An element of the operand, or a cell of a patch.
 struct InnerTerm {
-  std::int32_t stage = kInputStage;  // of its inner sum, if it has one
+  std::int32_t preactivation = kRawInputs;  // of its inner sum, if it has one
   // In the operand: the inner patch, or the unit. In a recipe: where the inner patch starts in the
   // layout, or the unit's column.
   std::int32_t place = kPadding;
@@ -98,9 +98,11 @@ class NestedSum {
   }
 
  private:
-  using InnerPatch = std::array<int, 2>;  // a stage and its patch
+  using InnerPatch = std::array<int, 2>;  // a preactivation and its patch
 
-  const Layer& layer_of(int stage) const { return lowering_.stages[stage].sum->layer; }
+  const Layer& layer_of(int preactivation) const {
+    return lowering_.preactivations[preactivation].sum->layer;
+  }
   InnerTerm term_at(int cell) const { return cell == kNoCell ? InnerTerm{} : terms_[cell]; }
 
   void spend(std::int64_t work) { check_nested_work(lowering_.nested_work += work); }
@@ -118,23 +120,24 @@ class NestedSum {
     lines_.number({});
     terms_.resize(operand.size());
     Memo<std::array<int, 3>, int> line_numbers;
-    std::map<int, std::vector<int>> stepped;  // each stage has levels of its own
+    std::map<int, std::vector<int>> stepped;  // each preactivation has levels of its own
     for (int i = 0; i < operand.size(); ++i) {
       const Element& element = operand[i];
       if (!is_affine_in_sum(lowering_, element)) {
-        stepped[element.stage].push_back(i);
+        stepped[element.preactivation].push_back(i);
         continue;
       }
-      const IntegerSum::Result inner = lowering_.stages[element.stage].sum->results[element.index];
-      const int line = line_numbers.get({element.stage, inner.scale, element.function}, [&] {
-        return lines_.number(affine_in_sum(lowering_, element));
-      });
-      terms_[i] = {element.stage, inner.patch, inner.row, line};
+      const IntegerSum::Result inner =
+          lowering_.preactivations[element.preactivation].sum->results[element.index];
+      const int line =
+          line_numbers.get({element.preactivation, inner.scale, element.function},
+                           [&] { return lines_.number(affine_in_sum(lowering_, element)); });
+      terms_[i] = {element.preactivation, inner.patch, inner.row, line};
       // A float first layer is no news in every layer that its shortcut reaches.
-      result_.layer.has_real_weights |=
-          element.stage > kInputStage + 1 && layer_of(element.stage).has_real_weights;
+      result_.layer.has_real_weights |= element.preactivation > kRawInputs + 1 &&
+                                        layer_of(element.preactivation).has_real_weights;
     }
-    for (const auto& [stage, indices] : stepped) read_units(operand, indices);
+    for (const auto& [preactivation, indices] : stepped) read_units(operand, indices);
   }
 
   void read_units(std::span<const Element> operand, const std::vector<int>& indices) {
@@ -155,12 +158,12 @@ class NestedSum {
     for (int patch = 0; patch < sum_.patches.count(); ++patch) {
       inner.clear();
       for (const int cell : sum_.patches.at(patch)) {
-        if (const InnerTerm term = term_at(cell); term.stage != kInputStage)
-          inner.push_back({term.stage, term.place});
+        if (const InnerTerm term = term_at(cell); term.preactivation != kRawInputs)
+          inner.push_back({term.preactivation, term.place});
       }
       std::ranges::sort(inner);
       inner.erase(std::unique(inner.begin(), inner.end()), inner.end());
-      if (inner.empty()) inner.push_back({kInputStage, patch});
+      if (inner.empty()) inner.push_back({kRawInputs, patch});
       group_of_patch_.push_back(groups.number(inner));
       members.resize(groups.size());
       members[group_of_patch_.back()].push_back(patch);
@@ -194,17 +197,18 @@ class NestedSum {
     throw_if_stopped();
     std::vector<Unit> units;
     std::vector<int> layout, starts;
-    for (const auto& [stage, patch] : inner) {
+    for (const auto& [preactivation, patch] : inner) {
       starts.push_back(static_cast<int>(layout.size()));
-      if (stage == kInputStage) continue;
-      spend(layer_of(stage).fan_in);
+      if (preactivation == kRawInputs) continue;
+      spend(layer_of(preactivation).fan_in);
       check_entries(std::ssize(layout));
-      for (const Unit unit : layer_of(stage).patch(patch)) layout.push_back(column_of(unit, units));
+      for (const Unit unit : layer_of(preactivation).patch(patch))
+        layout.push_back(column_of(unit, units));
     }
     for (const int patch : members) {
       for (const int cell : sum_.patches.at(patch)) {
         if (const InnerTerm term = term_at(cell);
-            term.stage == kInputStage && term.place != kPadding)
+            term.preactivation == kRawInputs && term.place != kPadding)
           column_of(term.place, units);
       }
     }
@@ -218,9 +222,10 @@ class NestedSum {
       recipe.terms.clear();
       for (const int cell : sum_.patches.at(patch)) {
         InnerTerm& term = recipe.terms.emplace_back(term_at(cell));
-        if (term.stage != kInputStage) {
-          term.place = starts[std::ranges::lower_bound(inner, InnerPatch{term.stage, term.place}) -
-                              inner.begin()];
+        if (term.preactivation != kRawInputs) {
+          term.place =
+              starts[std::ranges::lower_bound(inner, InnerPatch{term.preactivation, term.place}) -
+                     inner.begin()];
         } else if (term.place != kPadding) {
           term.place = column_of_unit_[term.place];
         }
@@ -241,7 +246,7 @@ class NestedSum {
     std::int64_t work = outline.reaches;
     for (InnerTerm& term : outline.terms) {
       term.line = slopes_.number(lines_[term.line].slope);
-      work += term.stage == kInputStage ? 1 : layer_of(term.stage).fan_in;
+      work += term.preactivation == kRawInputs ? 1 : layer_of(term.preactivation).fan_in;
     }
     spend(work * sum_.rows_per_group());
     outline_of_recipe_.push_back(outlines_.number(outline));
@@ -250,18 +255,18 @@ class NestedSum {
 
   // The integers of an inner row, which may cancel in the whole.
   Fingerprint inner_spelling(const InnerTerm& term) {
-    return inner_spellings_.get({term.stage, term.row}, [&] {
-      return spelling_of(layer_of(term.stage).weights->row(term.row).digits);
+    return inner_spellings_.get({term.preactivation, term.row}, [&] {
+      return spelling_of(layer_of(term.preactivation).weights->row(term.row).digits);
     });
   }
 
   void add_weights(const InnerTerm& term, double factor, const std::vector<int>& layout,
                    RealNeuron& neuron) {
-    if (term.stage == kInputStage) {
+    if (term.preactivation == kRawInputs) {
       if (term.place != kPadding) neuron.weights[term.place] += factor;
       return;
     }
-    const WideRow row = layer_of(term.stage).weights->row(term.row);
+    const WideRow row = layer_of(term.preactivation).weights->row(term.row);
     for (int i = 0; i < row.columns; ++i)
       neuron.weights[layout[term.place + i]] += factor * static_cast<double>(row[i]);
     neuron.scale.spelling.add(inner_spelling(term));

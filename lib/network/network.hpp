@@ -127,6 +127,9 @@ struct Network {
   std::vector<Layer> layers;
   Layer head;  // a Sum layer whose neuron i is logit i, in any order of patches; it has no units
   std::vector<Score> scores;
+  // Equal units can stand for floats that differ in their last bits, as after x + (step - x). Equal
+  // neurons then round alike only on the same input.
+  bool has_residue = false;
 };
 
 // Such as "neuron 3 of 'fc1'".

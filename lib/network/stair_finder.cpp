@@ -41,16 +41,18 @@ StairFinder::StairFinder(Lowering& lowering)
 }
 
 int StairFinder::find(const Element& element) try {
-  return element.stage == kInputStage ? find_for_input(element) : find_for_sum(element);
+  return element.preactivation == kRawInputs ? find_for_input(element) : find_for_sum(element);
 } catch (const Error& error) {
-  if (element.stage == kInputStage) fail("it reads input {}, and {}", element.index, error.what());
-  fail("it reads the activation of {}, and {}", lowering_.stages[element.stage].origin.label(),
-       error.what());
+  if (element.preactivation == kRawInputs)
+    fail("it reads input {}, and {}", element.index, error.what());
+  fail("it reads the activation of {}, and {}",
+       lowering_.preactivations[element.preactivation].origin.label(), error.what());
 }
 
-Stairs StairFinder::search(FunctionId function, const Axis& axis, int most_treads) {
+Stairs StairFinder::search(const Element& element, const Axis& axis, int most_treads) {
   throw_if_stopped();
-  Transfer transfer(lowering_.functions, function, lowering_.effort);
+  Transfer transfer(lowering_.functions, element.function, element.preactivation != kRawInputs,
+                    lowering_.effort);
   const bool widens = lowering_.knife_edges == KnifeEdges::All;
   return find_stairs(transfer, axis, widens ? Widen::BeforeSteps : Widen::Nothing, most_treads);
 }
@@ -76,7 +78,7 @@ int StairFinder::find_for_input(const Element& element) {
   }
   return stairs_.number(key, [&] {
     const Axis axis{key.reach, 1, [&](InputValue value) { return domain.to_float(input, value); }};
-    Stairs stairs = search(element.function, axis, most_treads);
+    Stairs stairs = search(element, axis, most_treads);
     stairs.spelling = lowering_.functions.spelling(element.function).add(key.scaling);
     if (domain.covers) stairs.between = largest_rise(lowering_.functions, element.function, stairs);
     return stairs;
@@ -84,16 +86,16 @@ int StairFinder::find_for_input(const Element& element) {
 }
 
 int StairFinder::find_for_sum(const Element& element) {
-  const IntegerSum& sum = *lowering_.stages[element.stage].sum;
+  const IntegerSum& sum = *lowering_.preactivations[element.preactivation].sum;
   const int scale = sum.results[element.index].scale;
-  return stairs_.number({element.function, element.stage, scale}, [&] {
+  return stairs_.number({element.function, element.preactivation, scale}, [&] {
     const Functions& functions = lowering_.functions;
     if (!functions.has_step(element.function) && !functions.saturates(element.function)) {
       refuse_stepless(lowering_, element.function);
     }
     const Axis axis =
         sum.scales[scale].axis(functions.folding(element.function), lowering_.knife_edges);
-    Stairs stairs = search(element.function, axis, kMostTreads);
+    Stairs stairs = search(element, axis, kMostTreads);
     stairs.spelling = sum_spelling(lowering_, element, sum.scales[scale]);
     if (stairs.levels.size() > kMostLevels) {
       fail("that has {} levels; the limit is {}", stairs.levels.size(), kMostLevels);

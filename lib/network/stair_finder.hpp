@@ -20,7 +20,7 @@ class StairFinder {
  private:
   struct Key {
     FunctionId function = 0;
-    std::int32_t stage = 0;
+    std::int32_t preactivation = 0;
     std::int32_t source = 0;  // the number of a sum's scale, or of an input's grid
     std::array<float, 3> scaling{};
     Interval reach;
@@ -28,7 +28,7 @@ class StairFinder {
 
   int find_for_input(const Element& element);
   int find_for_sum(const Element& element);
-  Stairs search(FunctionId function, const Axis& axis, int most_treads);
+  Stairs search(const Element& element, const Axis& axis, int most_treads);
 
   Lowering& lowering_;
   Interval all_inputs_;

@@ -58,6 +58,10 @@ class StairSearch {
 
   void add(const Stairs::Tread& tread, std::int64_t last) {
     if (!tread.possible.is_point() || transfer_.has_noise()) add_outcomes(tread.from, last);
+    if (transfer_.has_noise() && !stairs_.has_residue) {
+      const Range actual = transfer_.actual(exact_floats(tread.from, last), Widen::Nothing);
+      stairs_.has_residue = actual != Range{tread.exact, tread.exact};
+    }
     auto& treads = stairs_.treads;
     if (!treads.empty() && treads.back().exact == tread.exact &&
         treads.back().possible == tread.possible) {

@@ -29,7 +29,9 @@ struct Stairs {
   Interval reach;
   std::int64_t stride = 1;
   std::vector<float> levels;  // every possible value, ascending
-  double noise = 0;           // how far a straight-through step or a batch norm may miss a level
+  double noise =
+      0;  // how far a straight-through step, or what follows the last step, may miss a level
+  bool has_residue = false;  // that miss can differ within one tread
 
   double between = 0;  // how far from its level the value can be on a grid that covers
   Fingerprint spelling;

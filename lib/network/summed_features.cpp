@@ -31,7 +31,7 @@ std::vector<Element> with_features_as_sums(Lowering& lowering, std::vector<Eleme
   if (domain.kind != InputDomain::Kind::Steps) return elements;
   IntegerSum sum{{.fan_in = 1}};
   for (Element& element : elements) {
-    if (element.stage != kInputStage || functions.is_constant(element.function) ||
+    if (element.preactivation != kRawInputs || functions.is_constant(element.function) ||
         !functions.is_affine(element.function))
       continue;
     const Unit input = element.index;
@@ -42,7 +42,7 @@ std::vector<Element> with_features_as_sums(Lowering& lowering, std::vector<Eleme
     }
     lowering.reach_of_unit.resize(lowering.network.unit_count);
     lowering.reach_of_unit[input] = lowering.reaches.number({range, 1});
-    element.stage = static_cast<std::int32_t>(lowering.stages.size());
+    element.preactivation = static_cast<std::int32_t>(lowering.preactivations.size());
     element.index = static_cast<std::int32_t>(sum.results.size());
     sum.layer.patches.push_back(input);
     sum.results.push_back(
@@ -52,7 +52,7 @@ std::vector<Element> with_features_as_sums(Lowering& lowering, std::vector<Eleme
   WeightRows one;
   one.add(std::array<std::int64_t, 1>{1});
   sum.layer.weights = std::move(one).finish(1);
-  lowering.stages.push_back({{"input", "input"}, std::move(sum)});
+  lowering.preactivations.push_back({{"input", "input"}, std::move(sum)});
   return elements;
 }
 

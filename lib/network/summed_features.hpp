@@ -8,7 +8,7 @@
 
 namespace bnn {
 
-// The same elements, with those that are affine in a feature moved to a new stage of such sums.
+// The same elements, with those that are affine in a feature moved to a new tensor of such sums.
 std::vector<Element> with_features_as_sums(Lowering& lowering, std::vector<Element> elements);
 
 }  // namespace bnn

@@ -1,5 +1,8 @@
 #include "lib/network/transfer.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "lib/base/error.hpp"
 #include "lib/graph/exact_sum.hpp"
 
@@ -12,7 +15,9 @@ constexpr int kMostOutcomes = 4096;
 // and a runtime's approximation of a transcendental function.
 Range widened(Op op, Range a, Range b, Range c, Range result) {
   if (op == Op::Shift && c.magnitude() == 0) op = Op::Add;
-  if (a.is_point() && b.is_point() && is_exact(op, a.low, b.low, result.low)) return result;
+  const bool rounds_reciprocal = op == Op::Div && a.low != 0 && !is_exact(op, 1, b.low, 1 / b.low);
+  if (a.is_point() && b.is_point() && is_exact(op, a.low, b.low, result.low) && !rounds_reciprocal)
+    return result;
   const float relative = op <= Op::Div ? 0x1p-22F : 0x1p-20F;
   const auto moved = [&](float end, float operand, float direction) {
     float absolute = op == Op::Sigmoid ? 0x1p-22F : 0;
@@ -20,6 +25,20 @@ Range widened(Op op, Range a, Range b, Range c, Range result) {
     return std::isinf(end) ? end : end + direction * (relative * std::fabs(end) + absolute);
   };
   return {moved(result.low, a.low, -1), moved(result.high, a.high, 1)};
+}
+
+// IEEE 754 leaves a runtime no choice in a lone sum or product. But a product may be fused with the
+// arithmetic that reads it, and a quotient may come by way of the reciprocal.
+bool varies_between_runtimes(const Functions& functions, FunctionId part, bool feeds_arithmetic) {
+  const auto is_power_of_two = [&](FunctionId operand) {
+    return functions.is_constant(operand) &&
+           grain_of(functions.value(operand)) == std::fabs(functions.value(operand));
+  };
+  const auto [a, b, c] = functions.operands(part);
+  const Op op = functions.op(part);
+  if (op == Op::Mul) return feeds_arithmetic && !is_power_of_two(a) && !is_power_of_two(b);
+  if (op == Op::Div) return !is_power_of_two(b);
+  return is_rounded(op) && op != Op::Add && op != Op::Sub;
 }
 
 // x + (step - x) is exactly the step when the difference is exact (Sterbenz), and also when the
@@ -46,7 +65,8 @@ void Effort::spend(std::int64_t operations) {
   if (left_ < 0) fail("finding its steps takes too long; use a plainer activation, such as Sign");
 }
 
-Transfer::Transfer(const Functions& functions, FunctionId id, Effort& effort) : effort_(effort) {
+Transfer::Transfer(const Functions& functions, FunctionId id, bool follows_sum, Effort& effort)
+    : effort_(effort) {
   const std::vector<FunctionId> parts = functions.parts(id);
   const auto slot_of = [&](FunctionId part) -> int {
     return std::lower_bound(parts.begin(), parts.end(), part) - parts.begin();
@@ -68,12 +88,18 @@ Transfer::Transfer(const Functions& functions, FunctionId id, Effort& effort) : 
     nodes_.push_back(node);
   }
   actual_ = ideal_;
-  std::vector<bool> feeds_step(parts.size());
+  std::vector<bool> feeds_step(parts.size()), feeds_arithmetic(parts.size());
   for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+    const FunctionId part = parts[node->slot];
+    const bool may_fold_into_sum = follows_sum && functions.is_affine(part);
+    node->varies =
+        may_fold_into_sum || varies_between_runtimes(functions, part, feeds_arithmetic[node->slot]);
     node->feeds_step = feeds_step[node->slot];
-    has_noise_ = has_noise_ || (node->op == Op::Shift && !node->feeds_step);
-    if (!node->feeds_step && !is_step(node->op)) continue;
-    for (const int operand : node->operands) feeds_step[operand] = true;
+    has_noise_ = has_noise_ || (node->varies && !node->feeds_step);
+    for (const int operand : node->operands) {
+      if (node->feeds_step || is_step(node->op)) feeds_step[operand] = true;
+      if (node->op <= Op::Div) feeds_arithmetic[operand] = true;
+    }
   }
 }
 
@@ -89,10 +115,9 @@ Range Transfer::evaluate_node(const Node& node, Widen widen,
   const Range b = slots[node.operands[1]];
   const Range c = slots[node.operands[2]];
   const Range result = compute(node.op, a, b, c);
-  // The sum that reads a level covers its last bits, but a batch norm can lose more by cancelling.
-  const bool matters = node.feeds_step || (node.op == Op::Shift && &slots == &actual_);
+  const bool matters = node.feeds_step || &slots == &actual_;
   const bool widens = widen == Widen::Everything || (widen == Widen::BeforeSteps && matters);
-  return widens && is_rounded(node.op) ? widened(node.op, a, b, c, result) : result;
+  return widens && node.varies ? widened(node.op, a, b, c, result) : result;
 }
 
 Range Transfer::evaluate(Range x, Widen widen, std::vector<Range>& slots) {

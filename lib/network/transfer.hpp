@@ -5,7 +5,8 @@
 
 namespace bnn {
 
-// The operations that are taken to be off by a few last bits, unless they are exact.
+// Of the operations that runtimes may round differently, those that are taken to be off by a few
+// last bits, unless they are exact.
 enum class Widen { Nothing, BeforeSteps, Everything };
 
 // Bounds the work of one lowering, in operations on ranges.
@@ -19,12 +20,12 @@ class Effort {
 
 class Transfer {
  public:
-  Transfer(const Functions& functions, FunctionId id, Effort& effort);
+  Transfer(const Functions& functions, FunctionId id, bool follows_sum, Effort& effort);
 
   // Holds the result for every x in the range, and is exact on a point when nothing is widened.
   Range actual(Range x, Widen widen) { return evaluate(x, widen, actual_); }
-  // The same with each straight-through step read as the step itself, and a batch norm after the
-  // last step as the interpreter has it.
+  // The same with each straight-through step read as the step itself, and all after the last step
+  // as the interpreter has it.
   Range ideal(Range x, Widen widen) { return evaluate(x, widen, ideal_); }
   // Whether those two can differ.
   bool has_noise() const { return has_noise_; }
@@ -41,6 +42,7 @@ class Transfer {
     int slot = 0;
     std::array<int, 3> operands{};
     bool feeds_step = false;
+    bool varies = false;                 // between runtimes, even on the same operands
     Functions::StraightThrough through;  // in slots
   };
 

@@ -78,37 +78,37 @@ class UnitMaker {
   };
 
   Plan plan(Element element) {
-    const Stage& stage = lowering_.stages[element.stage];
-    if (stage.pool != nullptr) return plan_pool(stage, element);
+    const Preactivation& preactivation = lowering_.preactivations[element.preactivation];
+    if (preactivation.pool != nullptr) return plan_pool(preactivation, element);
     const int stairs = finder_.find(element);
-    if (!stage.sum) return {Layer::Kind::Threshold, element.index, 0, stairs};
-    const auto [patch, row, scale] = stage.sum->results[element.index];
+    if (!preactivation.sum) return {Layer::Kind::Threshold, element.index, 0, stairs};
+    const auto [patch, row, scale] = preactivation.sum->results[element.index];
     return {Layer::Kind::Sum, patch, row, stairs};
   }
 
-  Plan plan_pool(const Stage& stage, const Element& element) {
+  Plan plan_pool(const Preactivation& preactivation, const Element& element) {
     Functions& functions = lowering_.functions;
     const Functions::Trend trend = functions.trend(element.function);
     if (trend.rises && trend.falls) {
       fail("what follows {} both rises and falls; pool after the activation instead",
-           stage.origin.label());
+           preactivation.origin.label());
     }
     const Plan pool{.kind = trend.falls ? Layer::Kind::Minimum : Layer::Kind::Maximum,
                     .patch = element.index,
                     .first_member = static_cast<int>(members_.size())};
-    for (const int cell : stage.pool->at(element.index)) {
-      if (cell == kNoCell || stage.pooled[cell].function == minus_infinity_) {
+    for (const int cell : preactivation.pool->at(element.index)) {
+      if (cell == kNoCell || preactivation.pooled[cell].function == minus_infinity_) {
         members_.push_back(-1);
         continue;
       }
-      Element member = stage.pooled[cell];
+      Element member = preactivation.pooled[cell];
       member.function = composed_.get({element.function, member.function}, [&] {
         return functions.compose(element.function, member.function);
       });
       members_.push_back(wanted_.number(member));
     }
     if (*std::max_element(members_.begin() + pool.first_member, members_.end()) < 0) {
-      fail("a window of {} lies wholly in the padding", stage.origin.label());
+      fail("a window of {} lies wholly in the padding", preactivation.origin.label());
     }
     if (members_.size() > kMostUnits)
       fail("it pools over {} cells, which is the limit", kMostUnits);
@@ -119,7 +119,7 @@ class UnitMaker {
   // A step on a bit is left to a Threshold neuron, as on any other input.
   bool feed_inputs_directly() {
     for (int number = 0; number < wanted_.size(); ++number) {
-      if (wanted_[number].stage != kInputStage) return false;
+      if (wanted_[number].preactivation != kRawInputs) return false;
       const Stairs& stairs = finder_.all()[plans_[number].stairs];
       if (stairs.reach.size() <= 2 && lowering_.functions.has_step(wanted_[number].function)) {
         return false;
@@ -187,13 +187,15 @@ class UnitMaker {
     for (const Stairs& stairs : finder_.all()) {
       values.clear();
       for (const float level : stairs.levels) values.push_back(scale.integer(level));
+      lowering_.network.has_residue |=
+          stairs.has_residue || std::ranges::adjacent_find(values) != values.end();
       activations_.push_back(to_activation(stairs, values));
       stair_signals_.push_back(
           feed_.signals.number(with_floats_between(signal_of(stairs, scale, values), stairs)));
     }
   }
 
-  // A pool's members come from earlier stages, so this order puts them first.
+  // A pool's members come from earlier preactivations, so this order puts them first.
   void add_layers() {
     fit_stairs();
     if (wanted_.size() > kMostUnits - lowering_.network.unit_count) {
@@ -202,14 +204,14 @@ class UnitMaker {
     std::vector<std::array<int, 5>> order(wanted_.size());
     for (int number = 0; number < order.size(); ++number) {
       const Plan& neuron = plans_[number];
-      order[number] = {wanted_[number].stage, static_cast<int>(neuron.kind), neuron.patch,
+      order[number] = {wanted_[number].preactivation, static_cast<int>(neuron.kind), neuron.patch,
                        neuron.row, number};
     }
     if (!std::is_sorted(order.begin(), order.end())) std::sort(order.begin(), order.end());
     for (std::size_t i = 0; i < order.size(); ++i) {
       Plan& neuron = plans_[order[i].back()];
       if (i == 0 || order[i][0] != order[i - 1][0] || order[i][1] != order[i - 1][1]) {
-        start_layer(lowering_.stages[order[i][0]], neuron.kind);
+        start_layer(lowering_.preactivations[order[i][0]], neuron.kind);
       }
       neuron.unit = lowering_.network.unit_count++;
       Layer& layer = lowering_.network.layers.back();
@@ -218,11 +220,12 @@ class UnitMaker {
     }
   }
 
-  void start_layer(const Stage& stage, Layer::Kind kind) {
-    Layer layer =
-        stage.sum ? stage.sum->layer : Layer{.fan_in = stage.pool ? stage.pool->fan_in : 1};
+  void start_layer(const Preactivation& preactivation, Layer::Kind kind) {
+    Layer layer = preactivation.sum
+                      ? preactivation.sum->layer
+                      : Layer{.fan_in = preactivation.pool ? preactivation.pool->fan_in : 1};
     layer.kind = kind;
-    layer.name = stage.origin.name;
+    layer.name = preactivation.origin.name;
     layer.first_unit = lowering_.network.unit_count;
     lowering_.network.layers.push_back(std::move(layer));
     in_layer_ = {};
@@ -298,7 +301,7 @@ Feed add_units(Lowering& lowering, std::span<const Element> elements) {
       elements, [&](const Element& element) { return !functions.is_constant(element.function); });
   if (first == elements.end()) return feed_from({}, functions, elements).value();
   // A shortcut reads the same neurons as the layer that it passes.
-  std::shared_ptr<const UnitSet>& set = lowering.stages[first->stage].units;
+  std::shared_ptr<const UnitSet>& set = lowering.preactivations[first->preactivation].units;
   if (std::optional<Feed> feed = set ? feed_from(*set, functions, elements) : std::nullopt)
     return std::move(*feed);
   set = std::make_shared<const UnitSet>(UnitMaker(lowering).run(elements));

@@ -57,6 +57,13 @@ TEST_F(Bnninfo, AgreesWithOnnxRuntimeOnRandomNetworks) {
       0, "oracle-python \"$SOURCE\"/tests/compare_onnxruntime.py random/* --range 0:7 --points 50");
 }
 
+TEST_F(Bnninfo, LoadsTruncChannelsLastAndTwoHeads) {
+  for (const std::string model :
+       {"trunc.onnx --range 0:3", "channels_last.onnx --range -1:1", "two_heads.onnx --range 0:1",
+        "two_heads.onnx --range 0:1 --output 1"})
+    EXPECT_THAT(expect_status(0, "bnninfo faults/" + model), testing::HasSubstr("scores"));
+}
+
 class BnninfoOnCorpus : public WithFixtures {
  protected:
   void SetUp() override {

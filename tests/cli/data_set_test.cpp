@@ -65,6 +65,15 @@ TEST_F(DataSetRuns, AShortTimeLimitLeavesNoImageOutAndClaimsNoEvidence) {
   EXPECT_THAT(outcome.err, ContainsRegex("evidence: +none"));
 }
 
+// A file that comes late stands for a model that is slow to load.
+TEST_F(DataSetRuns, TheLimitCoversLoadingUnlessThereAreSeveralImages) {
+  const std::string late =
+      "(sleep 1; cat set.csv) | " + model + "--image - --epsilon 1 --time-limit 0.01 ";
+  EXPECT_THAT(expect_status(0, late + "--index 2-2"),
+              HasSubstr("time limit reached while loading"));
+  EXPECT_THAT(expect_status(0, late), testing::StartsWith("index,"));
+}
+
 TEST_F(DataSetRuns, AResumedRunKeepsTheWitnessOfTheLeastRadius) {
   const std::string job = set + "--index 0 --resume rows -o 'w{}.csv' --epsilon ";
   expect_status(0, job + "2 && echo kept > w0.csv && " + job + "2,4");

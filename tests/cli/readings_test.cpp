@@ -29,7 +29,7 @@ TEST_F(EveryReading, ADefaultLabelInDoubtGivesNoWitness) {
 TEST_F(EveryReading, TheSearchGoesOnUntilAWitnessHoldsInAll) {
   in_faults(10, "bnnsolve w2a2.onnx.gz --divide 255 --image w2a2.npy --epsilon 16 -o found.npy");
   EXPECT_THAT(in_faults(0, "bnninfo w2a2.onnx.gz --divide 255 --image found.npy --predict --json"),
-              Not(HasSubstr(R"("class":9)")));
+              AllOf(Not(HasSubstr(R"("class":9)")), Not(HasSubstr("doubt"))));
 }
 
 TEST_F(EveryReading, ANearTieIsNamedAndCountedWithBounds) {
@@ -55,6 +55,14 @@ TEST_F(EveryReading, AModelIsEquivalentToItself) {
   in_faults(20, "bnnsolve " + query);
   EXPECT_THAT(in_faults(20, "bnnsolve --count " + query), HasSubstr("count:    0 of"));
   EXPECT_THAT(in_faults(0, "bnn2cnf " + query), HasSubstr("p cnf 1 2"));
+}
+
+TEST_F(EveryReading, SoIsOneWithLongScores) {
+  if (!std::filesystem::exists(corpus_folder())) GTEST_SKIP() << "no corpus";
+  const std::string model = " \"$CORPUS\"/exports/int8_last.onnx.gz";
+  EXPECT_THAT(
+      expect_status(0, "bnn2cnf" + model + " --divide 255 --property equivalence --other" + model),
+      HasSubstr("p cnf 1 2"));
 }
 
 TEST_F(EveryReading, ACounterGivesBounds) {

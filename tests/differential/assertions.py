@@ -48,9 +48,6 @@ class Draft:
         self.head = "" if self.output == LOGITS else self.network.head
         self.typed = self.version == 2 and case.chance(0.6)
         self.definite = self.network.plain and not self.network.raw  # raw inputs get a grid
-        self.refusable = False
-        # One float inside a bound, the shift before a Round is inexact and may land on a step.
-        self.rounds = any(node.op_type == "Round" for node in self.network.model.graph.node)
 
     def constant(self, value: Any) -> tuple[str, float]:
         """A float32's shortest or its exact decimal, and what that text means in this query."""
@@ -104,7 +101,6 @@ class Draft:
             # covered by `unsat` unless the bound excludes that very number.
             covered = next_float if strict and meaning == float(end) else end
             limits.append(float(next_float if strict and self.typed else end))
-            self.definite &= not strict or self.typed and not self.rounds
             inside = np.append(inside[RELATIONS[relation](inside, covered)], covered)
         return lines, inside, (limits[0], limits[1])
 
@@ -142,7 +138,6 @@ class Draft:
             formulas = [self.top_class(count) for _ in range(3)]
         else:
             self.definite &= not self.head  # what a head computes is not exact
-            self.refusable = self.head == "Sigmoid"
             formulas = [join(self.random.choice(["and", "or"]),
                              [self.comparison(outputs) for _ in range(size)]) for size in (1, 1, 2)]
         if self.case.chance(0.4):
@@ -171,5 +166,4 @@ def vnnlib(case: Case) -> Optional[Query]:
         return violation.holds(oracle.outputs(draft.output, witness[None]))[:, 0] & inside, None
 
     return Query([case.write(".vnnlib", "\n".join(lines).encode())],
-                 violation.holds(outputs), replay, definite=draft.definite,
-                 refusable=draft.refusable)
+                 violation.holds(outputs), replay, definite=draft.definite)

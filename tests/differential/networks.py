@@ -209,8 +209,20 @@ def quantizer(net: Builder, may_normalize: bool) -> np.ndarray:
     return crossing
 
 
+def straight_through(net: Builder, may_normalize: bool) -> np.ndarray:
+    """x + (step - x), which can leave last bits of x in the step."""
+    crossing = place_thresholds(net, 0, may_normalize and not net.plain)
+    x, level = net.tip, net.scale()
+    net.apply("Sign")
+    net.apply("Mul", level)
+    net.apply("Sub", x)
+    net.apply("Add", x)
+    net.values = np.sign(net.values) * level
+    return crossing
+
+
 # Each returns, for each channel, the value that it put on a threshold.
-STEPS = [sign, comparison, comparison, quantizer]
+STEPS = [sign, sign, comparison, comparison, comparison, quantizer, quantizer, straight_through]
 
 
 def dense_sum(net: Builder, width: int) -> None:

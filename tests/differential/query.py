@@ -18,7 +18,7 @@ class Query:
     costs: Optional[np.ndarray] = None  # [candidate], where witnesses have a cost
     modes: tuple[str, ...] = ()  # which of --minimize and --count it takes
     definite: bool = False  # a complete engine has no excuse for `unknown` or for bounds
-    refusable: bool = False  # it may be beyond what can be encoded soundly
+    refusal: Optional[str] = None  # part of the one error that may stand for an answer
     # From the answer: further values of the witness, to follow those of its file.
     beyond_file: Callable[[Any], list[int]] = lambda answer: []
     wrong_default_label: bool = False  # some runtime gives the image another class

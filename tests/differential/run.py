@@ -75,7 +75,7 @@ class Trial:
             self.script += [f"# {'; '.join(faults)}", f"# {detail}", command]
 
     def execute(self, subject: str, pipeline: Pipeline,
-                refusable: bool = False) -> Optional[list[Any]]:
+                refusal: Optional[str] = None) -> Optional[list[Any]]:
         """The last program's JSON lines, or None after an error."""
         output = b""
         for command in pipeline:
@@ -90,7 +90,7 @@ class Trial:
                 message = " ".join(done.stderr.decode().split())
                 if done.returncode == 1 and SCALE_REFUSAL.search(message):
                     self.report.outcomes[f"{subject}: skipped"] += 1
-                elif done.returncode == 1 and refusable and command is pipeline[0]:
+                elif done.returncode == 1 and refusal and refusal in message:
                     self.report.outcomes[f"{subject}: refused"] += 1
                 else:
                     self.record(subject, ["error"], pipeline, f"exit {done.returncode}: {message}")
@@ -129,7 +129,7 @@ class Trial:
                          "--map=map.json"], [engine], ["cnf2witness", "map.json", *reporting]]
         file = self.folder / WITNESS
         file.unlink(missing_ok=True)
-        rows = self.execute(subject, pipeline, query.refusable)
+        rows = self.execute(subject, pipeline, query.refusal)
         if rows is None:
             return
         [answer] = rows

@@ -91,7 +91,7 @@ def weight_flips(case: Case) -> Optional[Query]:
                                   np.repeat(np.arange(len(oracles)), len(points))])
     numbers = {weight[:3]: number + 1 for number, weight in enumerate(weights)}
     query = draft.finish(candidates, goal)
-    query.refusable = True
+    query.refusal = "weight-flips"
     query.beyond_file = lambda answer: [numbers[flip["node"], flip["output"], flip["input"]]
                                         for flip in answer["flips"]] or [0]
     return query
@@ -221,7 +221,8 @@ def related_inputs(case: Case) -> Optional[Query]:
     def replay(witness: np.ndarray) -> tuple[np.ndarray, Optional[int]]:
         return holds[:, (points == witness).all(1)].any(1), None
 
-    return Query([case.write(".vnnlib", "\n".join(lines).encode())], holds, replay)
+    return Query([case.write(".vnnlib", "\n".join(lines).encode())], holds, replay,
+                 definite=network.plain and not network.raw)
 
 
 VARIANTS: list[Callable[[Case], Optional[Query]]] = [

@@ -123,6 +123,7 @@ Query random_query(std::uint64_t seed, Question question, bool inexact_sums) {
   QueryDice dice(seed * 8 + static_cast<int>(property));
   NetworkRecipe recipe = draw_recipe(dice, property);
   recipe.inexact_sums = inexact_sums;
+  if (twist == Twist::ManyClasses) recipe.logits = 65;
   // Comparing outputs after a head is not exact, and not every network's weights can flip.
   const bool reads_outputs =
       twist == Twist::Tolerance || (property == Property::Monotonicity && recipe.logits == 1);

@@ -10,7 +10,7 @@ namespace bnn::test {
 
 // A property, perhaps with one of the options that change its region or its goal.
 struct Question {
-  enum class Twist { None, Features, Patch, WeightFlips, Tolerance };
+  enum class Twist { None, Features, Patch, WeightFlips, Tolerance, ManyClasses };
   Question(Property of, Twist with = Twist::None)
       : property(of), twist(with) {}  // NOLINT: a property is one
 

@@ -132,18 +132,20 @@ ExitCode solve_one(const Arguments& arguments, const LoadedQuery& loaded, SolveO
   return gates.judge(answer.verdict);
 }
 
-// A data set's limit is for each image, and whether a file is one shows only after loading. The
+// A data set's limit is for each image, and whether a file is one shows only once it is read. The
 // grace lets a small model load, so that even the shortest limit gives a whole report.
-Control::Options loading_limit(const Arguments& arguments, const Description& description,
-                               Control::Options limit) {
+QuerySet load_in_time(const Arguments& arguments, Control::Options limit) {
   constexpr double kGraceSeconds = 0.5;
 
-  const bool has_one_index = parse_integer(arguments.text("index").value_or("")).has_value();
-  const bool is_one_query = has_one_index && !asks_for_rows(arguments) &&
-                            description.epsilon.value_or(std::vector<Radius>()).size() <= 1;
-  if (!limit.seconds || (description.image && !is_one_query)) return {};
-  *limit.seconds += kGraceSeconds;
-  return limit;
+  const Description description = describe_query(arguments);
+  const bool has_radii = description.epsilon.value_or(std::vector<Radius>()).size() > 1;
+  if (limit.seconds) *limit.seconds += kGraceSeconds;
+  std::optional<Control> control;
+  const auto on_images = [&](std::size_t count) {
+    if (count == 1 && !has_radii && !asks_for_rows(arguments)) control.emplace(limit, nullptr);
+  };
+  if (!description.image || parse_integer(arguments.text("index").value_or(""))) on_images(1);
+  return load_queries(arguments.positional.at(0), description, on_images);
 }
 
 }  // namespace
@@ -162,11 +164,9 @@ OptionGroup answer_options() {
 
 ExitCode run_solve(const Arguments& arguments) try {
   const Control::Options limit{.seconds = read_time_limit(arguments)};
-  const Description description = describe_query(arguments);
-  std::optional<Control> control(loading_limit(arguments, description, limit));
-  const QuerySet queries = load_queries(arguments.positional.at(0), description);
+  const QuerySet queries = load_in_time(arguments, limit);
   const bool is_data_set = gives_rows(arguments, queries);
-  control.emplace(is_data_set ? Control::Options{} : limit, nullptr);
+  const Control control(is_data_set ? Control::Options{} : limit);
   catch_interrupts();
   const LoadedQuery first = queries.at(0);
 

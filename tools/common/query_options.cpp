@@ -24,9 +24,10 @@ Description describe_query(const Arguments& arguments, Description description) 
                                          : description;
 }
 
-QuerySet load_queries(const std::filesystem::path& model, const Description& description) {
+QuerySet load_queries(const std::filesystem::path& model, const Description& description,
+                      const QuerySet::OnImages& on_images) {
   ModelFile file({model});
-  QuerySet queries(file, description);
+  QuerySet queries(file, description, on_images);
   if (const std::size_t count = queries.left_out(); count > 0) {
     fmt::print(stderr, "note: left out {} of {} images, whose label is the target\n", count,
                count + queries.size());

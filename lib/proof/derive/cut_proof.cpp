@@ -87,7 +87,8 @@ bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::
   const auto compiled =
       std::make_shared<const Circuit>(compile(query, {.readings = Readings::Some,
                                                       .sharpens_steps = has_ordered_steps(query),
-                                                      .folds_by_flips = false}));
+                                                      .folds_by_flips = false,
+                                                      .ranks_classes = false}));
   DefinedCircuit circuit(prover, *compiled);
   link_circuit(prover, query, circuit);
   if (prover.is_refuted()) {

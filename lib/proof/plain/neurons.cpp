@@ -8,6 +8,9 @@ namespace bnn::pb {
 Evaluation::Evaluation(Formula& formula, Inputs& inputs, const Model& model, Place place)
     : formula_(formula), inputs_(inputs), model_(model), place_(place) {
   const Network& network = model.network;
+  if (network.has_residue && place.twin != nullptr &&
+      (place.side != 0 || place.twin->place_.fixed != nullptr))
+    place_.twin = nullptr;
   units_.resize(network.unit_count);
   for (int input = 0; input < network.input_count; ++input) {
     if (inputs.is_summed(input)) units_[input].sum = input_value(input);
@@ -196,6 +199,7 @@ void Evaluation::round_like_twin(int layer_index, int neuron_index, int step, Li
 }
 
 std::vector<Literal> Evaluation::logits_may_differ() {
+  if (place_.twin == nullptr) return {kAlways};
   const Network &own = model_.network, &other = place_.twin->model_.network;
   if (own.head.neurons.size() != other.head.neurons.size()) return {kAlways};
   std::set<Literal> parts;

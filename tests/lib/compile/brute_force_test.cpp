@@ -8,6 +8,8 @@
 #include "lib/query/witness.hpp"
 #include "lib/region/region_size.hpp"
 #include "tests/support/brute_force.hpp"
+#include "tests/support/onnx_chain.hpp"
+#include "tests/support/plain_network.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
 #include "tests/support/seeds.hpp"
@@ -138,6 +140,93 @@ TEST_P(BruteForce, BoundedKnifeEdgesEncloseTheCount) {
   }
   if (GetParam().twist == Question::Twist::None && GetParam().property != Property::Monotonicity) {
     EXPECT_GT(apart, 0);
+  }
+}
+
+// Without a solver, to which thousands of pairs are a burden.
+std::int64_t count_by_evaluation(Query query, const CompileOptions& options) {
+  query.count = Count::Inputs;
+  const Circuit circuit = compile(query, options);
+  const std::vector<Var> free = circuit.legend.input_variables();
+  std::int64_t count = 0;
+  for (int bits = 0; bits < 1 << free.size(); ++bits) {
+    Assignment assignment;
+    for (std::size_t i = 0; i < free.size(); ++i)
+      assignment.set(Lit(free[i]) ^ ((bits >> i & 1) == 0));
+    evaluate_gates(circuit, assignment);
+    count +=
+        std::ranges::all_of(circuit.requirements(), [&](Lit lit) { return assignment.holds(lit); })
+            ? 1
+            : 0;
+  }
+  return count;
+}
+
+TEST(ManyClasses, ARankingSaysWhatThePairsSay) {
+  const std::array properties{Property::GlobalRobustness, Property::Equivalence,
+                              Property::Monotonicity};
+  const int seeds = seed_count(30);
+  int ranked = 0;
+  for (int seed = 0; seed < seeds; ++seed) {
+    SCOPED_TRACE(seed);
+    const bool is_inexact = seed % 2 == 1;
+    const Query query =
+        random_query(seed, {properties[seed % 3], Question::Twist::ManyClasses}, is_inexact);
+    ranked +=
+        compile(query).variable_count != compile(query, {.ranks_classes = false}).variable_count
+            ? 1
+            : 0;
+    const std::int64_t witnesses = brute_force(query).witnesses;
+    if (!is_inexact) {
+      ASSERT_EQ(count_by_evaluation(query, {}), witnesses);
+      continue;
+    }
+    for (const Readings readings : {Readings::Some, Readings::Every}) {
+      const std::int64_t count = count_by_evaluation(query, {.readings = readings});
+      ASSERT_TRUE(readings == Readings::Some ? count >= witnesses : count <= witnesses);
+      ASSERT_EQ(count, count_by_evaluation(query, {.readings = readings, .ranks_classes = false}));
+    }
+  }
+  EXPECT_GT(ranked, seeds / 4);
+}
+
+Query global_query(const Graph& graph, Interval range) {
+  Query query{Property::GlobalRobustness,
+              std::make_shared<Model>(lower(graph, integer_domain(graph.input_count, range)))};
+  query.budget = 1;
+  return query;
+}
+
+TEST(ManyClasses, TenTimesAsManyTakeTenTimesTheGates) {
+  const auto gates = [](int classes) {
+    Query query =
+        global_query(parse_onnx(plain_onnx({.hidden = 20, .classes = classes})), {0, 255});
+    query.margin = 3;
+    return compile(query).variable_count;
+  };
+  EXPECT_LT(gates(1000), 11 * gates(100));
+}
+
+// The two points have equal neurons on equal units, and the interpreter still tells them apart.
+TEST(Pairs, RoundAlikeOnlyOnEqualFloats) {
+  OnnxChain through = OnnxChain({1, 1}).with("Mul", 3.3F).with("Add", 7.1F);
+  const std::string x = through.last;
+  through.then("Sign").with("Mul", 0.3F);
+  through.last = through.onnx.node("Add", {x, through.onnx.node("Sub", {through.last, x})});
+  const OnnxChain within_an_edge = OnnxChain({1, 1})
+                                       .with("Mul", 0x1p-25F)
+                                       .with("Add", 0.3F)
+                                       .batch_norm(0.7F, 0, 0.3F + 0x1p-24F, 2)
+                                       .binarize()
+                                       .dense(1, {1});
+  for (const Query& query :
+       {global_query(OnnxChain(through).dense(2, {1, 0}, {0, 0.3F}).graph(), {0, 9}),
+        global_query(OnnxChain(through).dense(1, {1}, {-0.3F}).binarize().dense(1, {1}).graph(),
+                     {0, 9}),
+        global_query(within_an_edge.graph(), {0, 3})}) {
+    ASSERT_GT(brute_force(query).witnesses, 0);
+    EXPECT_TRUE(ReferenceSolver(compile(query), Encoding::Auto).solve());
+    EXPECT_EQ(compile({Property::Equivalence, query.model, query.model}).goal, kFalse);
   }
 }
 

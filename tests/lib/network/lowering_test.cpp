@@ -163,6 +163,33 @@ TEST(Lowering, ABatchNormAfterAStepMayHaveEitherFormula) {
   }
 }
 
+TEST(Lowering, AnInputHasAKnifeEdgeOnlyWhereRuntimesHaveAChoice) {
+  const auto has_edge = [](OnnxChain chain) {
+    const InputDomain floats{.kind = InputDomain::Kind::Floats, .ranges = {{0, float_ordinal(3)}}};
+    return !list_knife_edges(lower(chain.then("Round").dense(1, {1}).graph(), floats).network)
+                .empty();
+  };
+  const OnnxChain input({1, 1});
+  EXPECT_FALSE(has_edge(OnnxChain(input).with("Add", 0.3F)));
+  EXPECT_FALSE(has_edge(OnnxChain(input).with("Sub", 0.3F).with("Div", 2).with("Mul", 0.7F)));
+  EXPECT_TRUE(has_edge(OnnxChain(input).with("Mul", 0.7F).with("Add", 0.3F)));
+  EXPECT_TRUE(has_edge(OnnxChain(input).with("Div", 0.7F)));
+}
+
+TEST(Lowering, ALevelMayBeRoundedAsAnyRuntimeDoes) {
+  const auto logit_at = [](OnnxChain chain, InputValue value) {
+    const Model model = on_range(chain.dense(1, {1}), {0, value}, KnifeEdges::All);
+    return PointReadings(model.network, {value}).logits()[0];
+  };
+  const OnnxChain input({1, 1});
+  ASSERT_LT(41 * (1 / 41.0F), 1);
+  EXPECT_EQ(logit_at(OnnxChain(input).with("Div", 41).then("Floor"), 41), (Range{0, 1}));
+  EXPECT_TRUE(
+      logit_at(OnnxChain(input).then("Sign").with("Mul", 10).with("Mul", 0.1F).with("Sub", 1), 1)
+          .contains(std::fma(10.0F, 0.1F, -1.0F)));
+  EXPECT_TRUE(logit_at(OnnxChain(input).dense(1, {100}).then("Tanh"), 1).contains(1 - 0x1p-22F));
+}
+
 TEST(Lowering, APaddedCellAddsNothingWhateverTheLevels) {
   for (const float offset : {0.0F, 0.25F}) {
     const Model model = checked(
