@@ -113,7 +113,7 @@ Attempt run_solver(const Contender& contender, const fs::path& formula, const Qu
   if (is_late) {
     if (attempt.status == Status::Unknown) attempt.answer.reasons.clear();
     attempt.status = Status::Timeout;
-    attempt.seconds = limits.seconds;
+    attempt.seconds = std::min(attempt.seconds, limits.seconds);
   } else if (writes_proof(contender.command) && attempt.answer.verdict == Verdict::Unsat) {
     check_refutation(formula, proof_path(formula), limits, attempt);
   }
