@@ -17,7 +17,7 @@
 namespace bnn::search {
 namespace {
 
-constexpr double kAtOnce = 2 * kMillisecond;
+constexpr double kAtOnce = 2 * kMillisecond, kLongSweep = 1000 * kMillisecond;
 constexpr double kWithinReach = 30 * 24 * 3600e9;    // a month of one core
 constexpr std::int64_t kMostSatWeights = 2'000'000;  // some 25 million clauses
 // Most queries are over before a follower could even set itself up.
@@ -138,8 +138,10 @@ class Portfolio : public Decider {
   }
 
   Shares behind_search() const {
+    // In a long sweep neighbouring points share most of their work, which its effort ignores.
+    const double real_sweep = std::max(std::min(sweep_, kLongSweep), sweep_ / 4);
     const auto within = [&](const Member& member, double part, double share) {
-      return !enumeration_.make || member.spent < part * sweep_ ? share : 0;
+      return !enumeration_.make || member.spent < part * real_sweep ? share : 0;
     };
     const bool outruns = gets_on() && cut_.progress > enumeration_.progress;
     return {.cut = elapsed_ < cut_start_ ? 0
