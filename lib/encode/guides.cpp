@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "lib/circuit/influence.hpp"
+#include "lib/circuit/layers.hpp"
 #include "lib/region/picks.hpp"
 
 namespace bnn {
@@ -23,7 +24,7 @@ constexpr std::size_t kMostLeaves = 1 << 14;
 constexpr std::size_t kMostSparseLeaves = 1 << 9;
 constexpr std::size_t kWeakInputs = 12;
 constexpr std::size_t kMostRivals = 16;
-constexpr std::size_t kMostWeightsForRivals = 500'000;
+constexpr std::int64_t kMostWeightsForRivals = 500'000;
 
 // The variable is the cube's negation, so that the first phase which Kissat tries picks the cube.
 Lit define_cube(Gates& gates, std::span<const Term> lits) {
@@ -111,9 +112,7 @@ class CaseTree {
 // The goal, and where that is cheap, each class comparison that would reach it by failing.
 std::vector<Lit> aims_of(const Circuit& circuit) {
   std::vector<Lit> aims{circuit.goal};
-  std::size_t weights = 0;
-  for (const Block& block : circuit.blocks) weights += block.inputs.size() * block.gates.size();
-  if (circuit.budget || weights > kMostWeightsForRivals) return aims;
+  if (circuit.budget || weight_count(circuit) > kMostWeightsForRivals) return aims;
   for (const Block& block : circuit.blocks) {
     if (block.gates.front().out != circuit.goal.var() || block.inputs.size() > kMostRivals)
       continue;
