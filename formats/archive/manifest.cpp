@@ -59,9 +59,13 @@ struct Group {
 Group group_of(LoadedQuery claimed, const Entry& entry) {
   Query& query = claimed.query = witnessed_query(claimed.query, entry);
   std::string question = query.budget ? " within " + distance_text(query.norm, *query.budget) : "";
-  if (query.ties == Ties::Violate) question += ", where a tie counts as a change of class";
-  const bool is_robustness = query.property == Property::Robustness && !query.target;
-  if (!is_robustness) question = fmt::format(" for {}{}", name_of(query.property), question);
+  const bool is_robustness =
+      query.property == Property::Robustness && !query.target && !query.tolerance;
+  if (!is_robustness) {
+    question += fmt::format(" ({})", general_claim(query));
+  } else if (query.ties == Ties::Violate) {
+    question += ", where a tie counts as a change of class";
+  }
   query.images.clear();
   claimed.indices.clear();
   return {question, Scope(claimed), is_robustness};

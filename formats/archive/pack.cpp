@@ -10,6 +10,7 @@
 #include "formats/stream/input.hpp"
 #include "lib/base/control.hpp"
 #include "lib/compile/compile.hpp"
+#include "lib/proof/derive/cnf_derivation.hpp"
 #include "lib/query/cover.hpp"
 
 namespace bnn {
@@ -25,6 +26,12 @@ bool has_refutation(const Query& query, const Answer& answer) {
 // Of real inputs, a CNF holds only a grid.
 bool covers_query(const Query& query, const Answer& answer, const RefutationOptions& options) {
   return !is_sampled(query) || (answer.verdict == Verdict::Unsat && !options.needs_cnf());
+}
+
+// A table of features holds its radii itself, and leaves the query without a budget.
+std::optional<std::int64_t> radius_of(const LoadedQuery& loaded) {
+  return loaded.shared_radius ? static_cast<std::int64_t>(*loaded.shared_radius)
+                              : loaded.query.budget;
 }
 
 Entry entry_for(const LoadedQuery& loaded, const Answer& answer,
@@ -48,6 +55,8 @@ Entry entry_for(const LoadedQuery& loaded, const Answer& answer,
 
 ArchiveWriter::ArchiveWriter(const LoadedQuery& any, bool is_data_set)
     : is_data_set_(is_data_set), manifest_{.image_name = any.image_name, .salient = any.salient} {
+  // In a folder of images, each query names its own file too.
+  if (is_data_set) manifest_.image_name = any.image_name.substr(0, any.image_name.find('/'));
   if (any.query.count != Count::No) fail("an archive holds no counts; compile without --count");
   add_model(any.model, member::kModel);
   if (any.other) add_model(*any.other, member::kOtherModel);
@@ -92,6 +101,16 @@ ArchiveWriter::Stored ArchiveWriter::stage_query(const LoadedQuery& loaded, cons
   return stored;
 }
 
+ArchiveWriter::Slot& ArchiveWriter::slot_of(const LoadedQuery& loaded) {
+  const std::lock_guard lock(mutex_);
+  return slots_[{radius_of(loaded), loaded.indices}];
+}
+
+bool ArchiveWriter::is_empty() const {
+  return std::ranges::none_of(slots_,
+                              [](const auto& entry) { return entry.second.stored.has_value(); });
+}
+
 std::string ArchiveWriter::add(const VariableMap& map, const Answer& answer,
                                const std::optional<RefutationOptions>& refute) {
   const Query& query = map.loaded.query;
@@ -99,21 +118,18 @@ std::string ArchiveWriter::add(const VariableMap& map, const Answer& answer,
     fail("with this witness there is nothing left to refute; leave out --proof");
   Entry entry = entry_for(map.loaded, answer, refute);
   if (is_data_set_) {
+    const std::optional<std::int64_t> radius = radius_of(map.loaded);
     entry.folder = fmt::format("images/{}{}/", entry.indices.front(),
-                               query.budget ? fmt::format("-{}", *query.budget) : "");
+                               radius ? fmt::format("-{}", *radius) : "");
   }
-  const std::pair key(query.budget, entry.indices);
-  if (const std::lock_guard lock(mutex_); !folders_.insert(entry.folder).second) return {};
-  const auto keep = [&](Stored stored) {
-    const std::lock_guard lock(mutex_);
-    stored_[key] = std::move(stored);
-  };
+  Slot& slot = slot_of(map.loaded);
+  const std::lock_guard lock(slot.mutex);
+  if (slot.stored) return {};
   const auto stage = [&] {
     const Control unlimited({}, nullptr);
     return stage_query(map.loaded, answer, entry);
   };
-  const Stored stored = stage();
-  keep(stored);
+  const Stored& stored = slot.stored.emplace(stage());
   if (!is_data_set_ && !map.shuffle_seed) {
     compile_options_ = fmt::format("--encoding {}{}", name_of(map.formula.encoding),
                                    map.simplify ? "" : " --no-simplify");
@@ -125,7 +141,8 @@ std::string ArchiveWriter::add(const VariableMap& map, const Answer& answer,
     members_.remove(entry.folder);
     entry.verdict = answer.witness ? Verdict::Sat : Verdict::Unknown;
     entry.cost.reset();
-    if (is_data_set_) keep(stage());
+    slot.stored.reset();
+    if (is_data_set_) slot.stored = stage();
     throw;
   }
 }
@@ -133,19 +150,24 @@ std::string ArchiveWriter::add(const VariableMap& map, const Answer& answer,
 std::string ArchiveWriter::add(const LoadedQuery& loaded, Answer& answer,
                                RefutationOptions options) {
   options.sat_decided = answer.source.ends_with("sat") || answer.source.ends_with("ceg");
+  // A CNF that nobody has asked for is one that can be derived.
+  if (!options.needs_cnf() && !proof::can_derive(options.proving.encoding))
+    options.proving.encoding = Encoding::Auto;
   const bool refutes = has_refutation(loaded.query, answer);
   std::string remark = add({.loaded = loaded, .formula = {.encoding = options.proving.encoding}},
                            answer, refutes ? std::optional(options) : std::nullopt);
-  if (refutes && answer.verdict != Verdict::Unknown && covers_query(loaded.query, answer, options))
+  const Entry& entry = slot_of(loaded).stored.value().entry;
+  if (entry.verdict == answer.verdict && entry.evidence() == Evidence::Proof)
     answer.evidence = Evidence::Proof;
   return remark;
 }
 
 std::string ArchiveWriter::finish(ByteSink& sink) {
   std::vector<LoadedQuery> specs;
-  for (auto& [key, stored] : stored_) {
-    manifest_.entries.push_back(std::move(stored.entry));
-    specs.push_back(std::move(stored.spec));
+  for (auto& [key, slot] : slots_) {
+    if (!slot.stored) continue;
+    manifest_.entries.push_back(std::move(slot.stored->entry));
+    specs.push_back(std::move(slot.stored->spec));
   }
   Wording wording = wording_of(manifest_, specs);
   manifest_.claim = std::move(wording.claim);

@@ -25,7 +25,7 @@ class ArchiveWriter {
   // For an engine's answer, whose evidence becomes the proof where one was checked.
   std::string add(const LoadedQuery& loaded, Answer& answer, RefutationOptions options);
 
-  bool is_empty() const { return stored_.empty(); }
+  bool is_empty() const;
   // Gives the claim.
   std::string finish(ByteSink& sink);
 
@@ -35,6 +35,15 @@ class ArchiveWriter {
     LoadedQuery spec;
   };
 
+  // In the order of the manifest: the radius, and the images.
+  using Key = std::pair<std::optional<std::int64_t>, std::vector<std::int64_t>>;
+  // A query that is asked twice is stored once.
+  struct Slot {
+    std::mutex mutex;
+    std::optional<Stored> stored;
+  };
+
+  Slot& slot_of(const LoadedQuery& loaded);
   void add_model(const ModelSource& source, const std::filesystem::path& name);
   Stored stage_query(const LoadedQuery& loaded, const Answer& answer, const Entry& entry);
 
@@ -43,8 +52,7 @@ class ArchiveWriter {
   Manifest manifest_;
   std::string compile_options_;
   std::mutex mutex_;
-  MemberNames folders_;  // a query that is asked twice is stored once
-  std::map<std::pair<std::optional<std::int64_t>, std::vector<std::int64_t>>, Stored> stored_;
+  std::map<Key, Slot> slots_;
 };
 
 // An empty path is not written.

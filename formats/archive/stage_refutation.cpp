@@ -47,7 +47,8 @@ class Refutation {
     };
     if (!needs_cnf && add_steps(by_cut)) return {};
 
-    const Circuit circuit = compile(spec_.query, {.simplify = map_.simplify});
+    const Circuit circuit = needs_cnf ? compile(spec_.query, {.simplify = map_.simplify})
+                                      : proof::compile_for_proof(spec_.query);
     if (circuit.legend.gap && !has_gap)
       fail("the circuit of its real inputs is too large for a proof");
     const std::vector<std::int32_t> numbers = add_cnf(circuit);

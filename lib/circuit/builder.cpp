@@ -91,7 +91,7 @@ Lit Builder::add_edge(std::string neuron, Truth truth, Fingerprint identity) {
   const auto [entry, is_new] = edges_.try_emplace({must, may, identity});
   if (!is_new) return entry->second;
   const Var variable = new_variable();
-  circuit_.legend.edges.push_back({std::move(neuron), variable, may, must});
+  circuit_.legend.edges.push_back({std::move(neuron), variable, may, must, identity});
   return entry->second = at_least({{must, 2}, {may, 1}, {Lit(variable), 1}}, 2);
 }
 

@@ -33,6 +33,8 @@ class Builder {
   // Holds when `must` does, and at will when only `may` does. Equal arithmetic on equal values
   // rounds alike, so edges with one `identity` share their variable.
   Lit add_edge(std::string neuron, Truth truth, Fingerprint identity);
+  // Later edges share no variable with those so far.
+  void forget_edges() { edges_.clear(); }
   // A variable that equals the literal, where that is a constant and folding is off.
   Lit unfolded(Lit lit);
 

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "lib/base/fingerprint.hpp"
 #include "lib/base/types.hpp"
 #include "lib/circuit/literal.hpp"
 #include "lib/circuit/reason.hpp"
@@ -82,6 +83,7 @@ struct Edge {
   std::string neuron;
   Var variable;
   Lit may, must;
+  Fingerprint identity;  // of the arithmetic that it rounds; a map does not store it
 };
 
 // The literal that tells whether a neuron's sum has reached one of its steps.

@@ -85,6 +85,8 @@ class Goals {
     std::vector<Truth> fooled;
     for (int copy = 0; copy < query_.images.size(); ++copy) {
       if (query_.target == query_.labels[copy]) continue;
+      // Each image rounds on its own, as the rows of a batch may.
+      builder_.forget_edges();
       const Point& image = query_.images[copy];
       fooled.push_back(
           reaches_class(perturbed_values(builder_, query_, image, inputs_, uses_), copy));
@@ -181,8 +183,7 @@ void drop_repeated_labels(std::vector<OutputLabel>& labels) {
 Circuit compile_with(const Query& query, const CompileOptions& options, Readings readings,
                      Edges edges) {
   const bool counting = query.count != Count::No;
-  const std::vector<InputUse> uses =
-      input_uses(query, readings == Readings::Some && !counting && options.sharpens_steps);
+  const std::vector<InputUse> uses = input_uses(query, readings == Readings::Some && !counting);
 
   Builder builder({.fold_sums = options.simplify, .merge_sums = is_worth_merging(query)});
   builder.circuit().norm = query.norm;
@@ -192,8 +193,7 @@ Circuit compile_with(const Query& query, const CompileOptions& options, Readings
   const std::vector<FreeInput> inputs = add_inputs(builder, query, uses);
   std::optional<WeightFlips> flips;
   if (query.limits.weight_flips > 0)
-    flips.emplace(builder, query.model->network, query.limits.weight_flips,
-                  options.folds_by_flips && options.simplify);
+    flips.emplace(builder, query.model->network, query.limits.weight_flips, options.simplify);
   if (options.simplify) builder.assume_changes(most_changes(query, inputs));
   const CopyOptions copies{.edges = edges,
                            .shares_inputs = query.other && !has_pairs(query),

@@ -19,10 +19,6 @@ struct CompileOptions {
   // keep to its limit. On raw pixels they can outnumber the network's gates.
   bool budget_gates = true;
 
-  // A real input's threshold may stand for its step, wherever in the knife edge that is taken.
-  bool sharpens_steps = true;
-  // Whether to fold the neurons that so few flipped weights cannot turn. A proof does not see why.
-  bool folds_by_flips = true;
   // Whether many classes may be ranked all at once. A proof compares them in pairs.
   bool ranks_classes = true;
 };

@@ -73,6 +73,15 @@ Lit logits_may_differ(Builder& builder, const NetworkCopy& first, const NetworkC
   return builder.any(differences);
 }
 
+Fingerprint order_identity(std::optional<int> left, std::optional<int> right, OutputOrder order) {
+  Fingerprint print = Fingerprint().add(left.value_or(-1)).add(right.value_or(-1));
+  // Adding 0 makes both zeros one.
+  return print.add(order.offset + 0)
+      .add(order.strict)
+      .add(static_cast<int>(order.left))
+      .add(static_cast<int>(order.right));
+}
+
 LogitGates::LogitGates(Builder& builder, std::vector<const NetworkCopy*> copies)
     : builder_(builder), copies_(std::move(copies)), weights_(std::make_shared<Weights>()) {
   if (copies_.size() == 2) {
@@ -361,9 +370,10 @@ Truth LogitGates::leads(std::optional<int> left_logit, std::optional<int> right_
       outputs_name(head, first % count, right_logit ? std::optional(second % count) : std::nullopt);
   std::string& knife_edge = builder_.circuit().legend.knife_edge;
   if (knife_edge.empty()) knife_edge = name;
-  if (twins_ && copies_[0]->options.edges == Edges::Free)
-    truth = Truth::of(builder_.add_edge(name, truth, Fingerprint().add(known_.size())));
-  return entry->second = truth;
+  if (!twins_ || copies_[0]->options.edges != Edges::Free) return entry->second = truth;
+  const Fingerprint identity =
+      order_identity(first, right_logit ? std::optional(second) : std::nullopt, order);
+  return entry->second = Truth::of(builder_.add_edge(name, truth, identity));
 }
 
 }  // namespace bnn

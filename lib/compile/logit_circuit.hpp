@@ -18,6 +18,9 @@ namespace bnn {
 // Whether the two can have different logits in one reading.
 Lit logits_may_differ(Builder& builder, const NetworkCopy& first, const NetworkCopy& second);
 
+// Of the edge that decides this order for two copies with equal logits.
+Fingerprint order_identity(std::optional<int> left, std::optional<int> right, OutputOrder order);
+
 class LogitGates {
  public:
   // The copies' logits are numbered one copy after another. They must outlive the object.

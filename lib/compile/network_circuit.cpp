@@ -185,10 +185,13 @@ class LayerGates {
     Legend& legend = builder_.circuit().legend;
     ValueOfSteps low(activation().base);
     std::optional<ValueOfSteps> high;
+    const auto overlap = [](const Step& before, const Step& step) { return step.overlaps(before); };
+    const bool lie_apart =
+        std::ranges::adjacent_find(activation().steps, overlap) == activation().steps.end();
     for (int index = 0; index < activation().steps.size(); ++index) {
       const Step& step = activation().steps[index];
       Truth reached = reached_at(index, step);
-      const bool in_order = reached.is_sharp() || !step.is_knife_edge();
+      const bool in_order = reached.is_sharp() || !step.is_knife_edge() || lie_apart;
       if (!reached.is_sharp()) {
         if (legend.knife_edge.empty()) legend.knife_edge = neuron_name(layer_, neuron_);
         if (copy_.options.edges == Edges::Free) {
@@ -296,6 +299,8 @@ void sharpen_steps(Interval reach, InputUse& use) {
                                     [&](InputValue cut) { return edge.contains(cut); });
     const bool on_border = edge.contains(reach.low) || edge.contains(reach.high);
     const bool turns = (step.rise < 0) != (steps.front().rise < 0);
+    const Step& before = steps[places.empty() ? 0 : places.size() - 1];
+    if (step.overlaps(before) && !step.can_swap_with(before)) return;
     if (place > edge.high || turns || (step.is_knife_edge() && (is_cut || on_border))) return;
     places.push_back(place);
   }

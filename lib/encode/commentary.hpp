@@ -18,7 +18,8 @@ class Commentary {
   virtual void row(const LinearSum& sum) = 0;
   // Later rows read `value` in place of the gate.
   virtual void replaced(Var gate, Lit value) = 0;
-  // What follows, until the next row, holds for every value of these variables.
+  // What follows, until the next row, holds for every value of these variables. None take that
+  // back.
   virtual void table(std::span<const Var> support) = 0;
   virtual void implies(Lit premise, Lit conclusion) = 0;
   // The terms add up to something in the range. The row's sum, which holds `scale` times the

@@ -107,9 +107,11 @@ bool Tabulator::define(Var out, const LinearSum& sum, std::int64_t bound, double
   if (bound == 0 || bound > sum.total) {
     value = Lit::constant(bound == 0);
   } else if (const Support* support = cones_.add(out, sum, bound)) {
-    if (Commentary* listener = gates_.commentary()) listener->table(*support);
+    Commentary* const listener = gates_.commentary();
+    if (listener != nullptr) listener->table(*support);
     value = literal_for(cones_.table(out, *support), *support,
                         static_cast<std::size_t>(most_clauses), Lit(out));
+    if (listener != nullptr && !value) listener->table({});
   }
   if (!value || *value == Lit(out)) return value.has_value();
   gates_.define_equal(Lit(out), *value);

@@ -33,6 +33,12 @@ struct Step {
   std::int64_t must_from = 0;
 
   bool is_knife_edge() const { return may_from != must_from; }
+  bool overlaps(const Step& before) const { return before.must_from > may_from; }
+  // Where this one is taken and that one is not, the opposite is possible too and gives the same.
+  bool can_swap_with(const Step& before) const {
+    return rise == before.rise && before.may_from <= may_from && before.must_from <= must_from;
+  }
+  bool operator==(const Step&) const = default;
 };
 
 struct Activation {

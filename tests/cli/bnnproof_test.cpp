@@ -35,6 +35,14 @@ TEST_F(BnnProof, OpensAnArchiveOfVersion1) {
                                  HasSubstr("is at L-infinity distance 7.")));
 }
 
+// Checking compares their wording and their network.opb, so this holds both as they are.
+TEST_F(BnnProof, OpensArchivesOfVersion2) {
+  for (const std::string name : {"archive-v2", "archive-v2-set"}) {
+    EXPECT_THAT(expect_status(0, "bnnproof check --json " + name + ".tar.xz"),
+                HasSubstr(R"("evidence":")"));
+  }
+}
+
 TEST_F(BnnProof, PacksSolversProofsAndSolutions) {
   expect_status(0,
                 "bnn2cnf $Q --epsilon 6 --encoding totalizer --no-simplify -o q.cnf --map q.json");
@@ -147,6 +155,37 @@ TEST_F(BnnProof, ArchivesADataSet) {
   expect_refusal(rehashed("sed -i '$d' images/0-2/proof.pbp"), "for image 0");
   expect_broken("witness", rehashed("cp images/0-7/image.npy images/0-7/witness.npy"));
   expect_refusal(set + "--archive d.tar --resume rows.csv", "drop it or --resume");
+}
+
+TEST_F(BnnProof, ADataSetsClaimStatesItsQuestion) {
+  const std::string set = "bnnsolve dense.onnx --image images.npy --epsilon 2 --archive a.tar ";
+  expect_status(0, set + "--tolerance 900");
+  EXPECT_THAT(
+      expect_status(0, "bnnproof check a.tar"),
+      AllOf(HasSubstr("3 of these 3 images have no witness"), HasSubstr("by more than 900")));
+  expect_broken("wording", rehashed("sed -i 's/900/901/' images/0-2/spec.toml"));
+  expect_status(0, set + "--property inversion --target 1");
+  EXPECT_THAT(expect_status(0, "bnnproof check a.tar"), HasSubstr("gets class 1"));
+}
+
+TEST_F(BnnProof, ATablesArchiveHoldsEveryRadius) {
+  scratch.write("f.cnf", "p cnf 2 2\n1 0\n2 0\n");
+  scratch.write("t.csv", "name,low,high,step,epsilon,group\na,0,1,0.1,,\nb,0,1,0.1,0.1,\n");
+  scratch.write("rows.csv", "a,b\n0.2,1\n0,0\n");
+  expect_status(0,
+                "cnf2bnn f.cnf -o f.onnx && bnnsolve f.onnx --features t.csv --image rows.csv "
+                "--epsilon 1,4 --archive a.tar");
+  EXPECT_THAT(expect_status(0, "bnnproof check a.tar --json"),
+              HasSubstr(R"("queries":4,"robust":3,"witnesses":1)"));
+}
+
+// One rival class can draw level in just one case, which once left no lemma behind.
+TEST_F(BnnProof, CertifiesASparseNetworkOfTheCorpus) {
+  if (!std::filesystem::exists(corpus_folder())) GTEST_SKIP() << "needs the corpus";
+  expect_status(
+      20,
+      "bnnsolve \"$CORPUS\"/sparse/ronval_mlp.onnx.gz --index 9038 --epsilon 12 --divide 255 "
+      "--image \"$CORPUS\"/mnist/t10k-images-idx3-ubyte.gz --archive a.tar");
 }
 
 TEST_F(BnnProof, ChecksSeveralArchives) {

@@ -124,14 +124,18 @@ bool SlackPropagator::refutes(std::span<const Literal> assumptions) {
          levels_[shared].assumption == assumptions[shared])
     ++shared;
   backtrack(shared);
+  // Two literals mostly clash at once, where the first alone could set the whole network.
+  const bool is_one_level = shared == 0 && assumptions.size() == 2 && !conflict_;
+  if (is_one_level) levels_.push_back({std::nullopt, trail_.size()});
   for (const Literal assumption : assumptions.subspan(shared)) {
     if (conflict_) break;
     make_room(assumption);
-    levels_.push_back({assumption, trail_.size()});
+    if (!is_one_level) levels_.push_back({assumption, trail_.size()});
     conflict_ = holds(~assumption);
     set(assumption);
-    propagate();
+    if (!is_one_level) propagate();
   }
+  propagate();
   return conflict_;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -47,7 +48,7 @@ class SlackPropagator {
     std::int64_t alarm = 0;  // less than this has consequences: the heaviest term's weight
   };
   struct Level {
-    Literal assumption;
+    std::optional<Literal> assumption;  // none for several
     std::size_t first_on_trail;
   };
   // An inequality that came under assumptions, and may propagate with fewer of them.

@@ -1,8 +1,8 @@
 #include "lib/proof/derive/budget_bounds.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "lib/circuit/sums.hpp"
 #include "lib/query/region.hpp"
 
 namespace bnn::proof {
@@ -115,10 +115,9 @@ bool BudgetBounds::refute(Id id, Lit condition) {
   std::vector<std::int64_t> gains;
   gains.reserve(gain_of.size());
   for (const auto& entry : gain_of) gains.push_back(entry.second);
-  const auto next = gains.begin() + most_changes_;
-  std::nth_element(gains.begin(), next, gains.end(), std::greater());
-  if (std::accumulate(gains.begin(), next, reach) >= sum.reduced(prover_.at(id).degree))
-    return false;
+  const std::int64_t largest = sum_of_largest(gains, most_changes_);
+  const std::int64_t next = sum_of_largest(gains, most_changes_ + 1) - largest;
+  if (reach + largest >= sum.reduced(prover_.at(id).degree)) return false;
 
   if (!few_changes_) count_changes();
   Combination bound = images_.substituted(id);
@@ -131,12 +130,8 @@ bool BudgetBounds::refute(Id id, Lit condition) {
                 weight * sum.divisor / variable.bit_weight);
     }
   }
-  const Id mark = prover_.last_id();
-  prover_.pol(bound.add(*few_changes_, *next * sum.divisor));
-  const bool is_refuted = prover_.follows({~condition});
-  if (is_refuted) prover_.rup({~condition});
-  prover_.erase_after(mark);
-  return is_refuted;
+  return prover_.refute_by(bound.add(*few_changes_, next * sum.divisor), condition,
+                           prover_.last_id());
 }
 
 }  // namespace bnn::proof

@@ -11,20 +11,19 @@
 #include "lib/encode/commentary.hpp"
 #include "lib/proof/derive/images.hpp"
 #include "lib/proof/derive/link_circuit.hpp"
+#include "lib/proof/derive/table_lemmas.hpp"
 
 namespace bnn::proof {
 namespace {
 
-// More than the widest table has.
-constexpr int kMostClauseCases = 1 << 16;
-
 class ClauseDeriver final : public ClauseSink, public Commentary {
  public:
-  ClauseDeriver(Prover& prover, const DefinedCircuit& circuit,
+  ClauseDeriver(Prover& prover, const DefinedCircuit& circuit, Encoding encoding,
                 std::span<const std::int32_t> numbers)
       : prover_(prover),
         circuit_(circuit),
         numbers_(numbers),
+        tabulated_(prove_tables(prover, circuit, encoding)),
         replacements_(prover, circuit),
         row_mark_(prover.last_id()) {}
 
@@ -36,6 +35,7 @@ class ClauseDeriver final : public ClauseSink, public Commentary {
     for (const Lit lit : literals) clause.push_back(in_proof(lit));
     if (!circuit_.contains(clause.front())) return waiting_.push_back(std::move(clause));
     flush();
+    if (tabulated_.contains(clause)) return;
     const Id mark = prover_.last_id();
     kept_.push_back(derive_for_gate(clause));
     prover_.erase_after(mark, {kept_.back()});
@@ -121,7 +121,7 @@ class ClauseDeriver final : public ClauseSink, public Commentary {
   }
 
   Id prove(const Clause& clause, std::span<const Lit> splits) {
-    const std::optional<Id> id = prover_.prove(clause, splits, kMostClauseCases);
+    const std::optional<Id> id = prover_.prove(clause, splits, kMostTableCases);
     if (!id) throw NotDerived("a clause of the CNF could not be derived");
     return *id;
   }
@@ -220,6 +220,7 @@ class ClauseDeriver final : public ClauseSink, public Commentary {
   const DefinedCircuit& circuit_;
   std::span<const std::int32_t> numbers_;
   std::vector<Lit> helpers_;
+  std::set<Clause> tabulated_;
   Images replacements_;
   std::map<std::tuple<std::vector<Term>, std::int64_t, std::int64_t>, std::array<Id, 2>> equations_;
   std::vector<Clause> waiting_;
@@ -242,7 +243,7 @@ void write_cnf_derivation(const Query& query, const Circuit& circuit, Encoding e
   Prover prover(query, sink);
   DefinedCircuit defined(prover, circuit, numbers);
   link_circuit(prover, query, defined);
-  ClauseDeriver deriver(prover, defined, numbers);
+  ClauseDeriver deriver(prover, defined, encoding, numbers);
   encode(circuit, encoding, deriver);
   deriver.finish_row();
 }

@@ -78,17 +78,17 @@ void TreeSteps::refute(std::span<const Lit> decisions) {
   lemmas_.push_back({id, decisions.size()});
 }
 
+Circuit compile_for_proof(const Query& query) {
+  return compile(query, {.readings = Readings::Some, .ranks_classes = false});
+}
+
 bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::Effort> most) {
   Prover prover(query, sink);
   if (prover.is_refuted()) {
     prover.conclude();
     return true;
   }
-  const auto compiled =
-      std::make_shared<const Circuit>(compile(query, {.readings = Readings::Some,
-                                                      .sharpens_steps = has_ordered_steps(query),
-                                                      .folds_by_flips = false,
-                                                      .ranks_classes = false}));
+  const auto compiled = std::make_shared<const Circuit>(compile_for_proof(query));
   DefinedCircuit circuit(prover, *compiled);
   link_circuit(prover, query, circuit);
   if (prover.is_refuted()) {

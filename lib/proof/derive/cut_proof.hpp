@@ -33,6 +33,9 @@ class TreeSteps final : public search::RefutationLog {
   std::vector<Id> spent_;
 };
 
+// The query's circuit for some reading, without what a proof cannot follow.
+Circuit compile_for_proof(const Query& query);
+
 // False, with the proof left unfinished, if the engine gives up or needs more effort.
 bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::Effort> most);
 

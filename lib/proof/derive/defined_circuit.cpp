@@ -1,5 +1,7 @@
 #include "lib/proof/derive/defined_circuit.hpp"
 
+#include <algorithm>
+
 namespace bnn::proof {
 
 DefinedCircuit::DefinedCircuit(Prover& prover, const Circuit& of,
@@ -31,6 +33,13 @@ void DefinedCircuit::define_gates(Prover& prover) {
 
 const search::GateRow* DefinedCircuit::row_of(Lit lit) const {
   return contains(lit) ? row_of_[place_of(lit)] : nullptr;
+}
+
+bool DefinedCircuit::needs_counting(Lit lit) const {
+  const search::GateRow* row = row_of(lit);
+  if (row == nullptr) return false;
+  const std::int64_t bound = std::ranges::find(row->gates, lit.var(), &Gate::out)->bound;
+  return bound > 1 && bound < row->sum.total;
 }
 
 std::vector<Id> DefinedCircuit::definitions() const {

@@ -23,6 +23,8 @@ class DefinedCircuit {
   }
   // The row of a gate; null for any other variable.
   const search::GateRow* row_of(Lit lit) const;
+  // Whether it is a gate, and neither an AND nor an OR.
+  bool needs_counting(Lit lit) const;
   // The inequality that a gate's literal implies.
   Id implied_by(Lit lit) const { return definitions_[place_of(lit)] + (lit.negated() ? 1 : 0); }
   std::vector<Id> definitions() const;
@@ -32,10 +34,7 @@ class DefinedCircuit {
   const Circuit& circuit;
   std::vector<search::GateRow> rows;
 
-  // Defines a free variable as equal to a plain literal. This comes before the gates.
-  static Id define_equal(Prover& prover, Lit free, Lit plain) {
-    return prover.define(free, {{Term{plain}}}, 1);
-  }
+  // After the free variables have been defined.
   void define_gates(Prover& prover);
 
  private:

@@ -43,7 +43,10 @@ Combination Images::substituted(Id id) const {
 }
 
 std::optional<Id> Images::imply(Id id, Lit from, Lit to, int most_cases) {
-  if (prover_.follows({~from, to})) return prover_.rup({~from, to});
+  // Propagation cannot compare two sums, and a vain try may run through the whole network.
+  const bool is_open = prover_.consequences({}) && !prover_.holds(~from) && !prover_.holds(to);
+  if (!(is_open && circuit_.needs_counting(to)) && prover_.follows({~from, to}))
+    return prover_.rup({~from, to});
   const Id mark = prover_.last_id();
   const Id own = prover_.pol(substituted(id));
   Id other = circuit_.row_of(to) != nullptr ? circuit_.implied_by(~to) : own;

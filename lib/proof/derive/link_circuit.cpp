@@ -5,7 +5,9 @@
 #include <unordered_map>
 
 #include "lib/base/fingerprint.hpp"
+#include "lib/compile/logit_circuit.hpp"
 #include "lib/proof/derive/budget_bounds.hpp"
+#include "lib/proof/derive/flip_bounds.hpp"
 #include "lib/proof/derive/link_goal.hpp"
 #include "lib/query/region.hpp"
 
@@ -13,9 +15,6 @@ namespace bnn::proof {
 namespace {
 
 using StepName = std::array<int, 4>;
-
-// The last resort, which only small queries are within reach of.
-constexpr int kMostBlindCases = 20'000;
 
 // Equal for two gates that say the same in the same way, or the opposite.
 struct Shape {
@@ -40,13 +39,14 @@ Shape shape_of(LinearSum sum, std::int64_t reduced_bound) {
 
 class Linker {
  public:
-  Linker(Prover& prover, const Query& query, DefinedCircuit& circuit)
+  Linker(Prover& prover, const Query& query, DefinedCircuit& circuit, int most_blind_cases)
       : prover_(prover),
         query_(query),
         plain_(prover.plain()),
         circuit_(circuit),
         legend_(circuit.circuit.legend),
-        images_(prover, circuit) {}
+        images_(prover, circuit),
+        most_blind_cases_(most_blind_cases) {}
 
   void link() {
     const Id mark = prover_.last_id();
@@ -61,6 +61,7 @@ class Linker {
         if (!shape.folded) gates_[shape.key] = Lit(gate.out) ^ shape.negated;
       }
     }
+    if (!plain_.flips.empty()) flips_.emplace(prover_, images_, query_.limits.weight_flips);
     for (const pb::Outline::Gate& gate : plain_.gates) link(gate);
     link_goal(prover_, circuit_, images_);
     state_facts();
@@ -94,7 +95,7 @@ class Linker {
       const auto flip = plain_.flips.find(~choice.input);
       const Lit free = circuit_.in_proof(Lit(choice.variables.front()));
       const Lit plain = flip == plain_.flips.end() ? kFalse : lit_of(flip->second);
-      const Id id = DefinedCircuit::define_equal(prover_, free, plain);
+      const Id id = prover_.define(free, {{Term{plain}}}, 1);
       if (plain != kFalse) images_.set(plain, free, id + 1, id);
       return;
     }
@@ -115,10 +116,19 @@ class Linker {
         if (is_real && gate != first_labelled_.end() && is_input_edge(*gate->second)) {
           plain = lit_of(gate->second->out);
           is_same = false;
+          state_ends(*gate->second);
         }
       }
-      const Id id = DefinedCircuit::define_equal(prover_, free, plain);
+      const Id id = prover_.define(free, {{Term{plain}}}, 1);
       if (is_same) images_.set(plain, free, id + 1, id);
+    }
+  }
+
+  // That the step lies between the two ends of its knife edge, as clauses that propagate.
+  void state_ends(const pb::Outline::Gate& gate) {
+    for (const bool negated : {false, true}) {
+      for (const Lit end : literals_of(prover_, {gate.id + (negated ? 1 : 0)}))
+        prover_.prove({~lit_of(gate.out) ^ negated, end}, {}, 0);
     }
   }
 
@@ -130,13 +140,16 @@ class Linker {
            layer.activations[layer.neurons[neuron].activation].steps[step].is_knife_edge();
   }
 
-  // An edge's variable does what the plain neuron does.
+  // An edge's variable does what the plain neuron does, or any plain comparison of those logits.
   void define_edges() {
     std::map<Var, Var> readers;
     for (const search::GateRow& row :
          legend_.edges.empty() ? std::span<search::GateRow>() : std::span(circuit_.rows)) {
       for (const Term& term : row.sum.terms) readers.try_emplace(term.lit.var(), row.gates[0].out);
     }
+    std::map<Fingerprint, std::vector<Term>> orders;
+    for (const auto& [out, left, right, order] : plain_.orders)
+      orders[order_identity(left, right, order)].push_back({lit_of(out)});
     for (const Edge& edge : legend_.edges) {
       const Lit free = circuit_.in_proof(Lit(edge.variable));
       const bool is_bare = edge.may.is_constant() && edge.must.is_constant();
@@ -145,7 +158,9 @@ class Linker {
       const bool is_neuron = gate != first_labelled_.end();
       edges_[value] = {is_neuron ? label_of(*gate->second).value() : Lit(value),
                        circuit_.in_proof(edge.may), circuit_.in_proof(edge.must)};
-      if (is_neuron) DefinedCircuit::define_equal(prover_, free, lit_of(gate->second->out));
+      prover_.define(
+          free, is_neuron ? std::vector{Term{lit_of(gate->second->out)}} : orders[edge.identity],
+          1);
     }
   }
 
@@ -185,13 +200,24 @@ class Linker {
       shape = {Fingerprint().add(may.key).add(must.key).add(layer).add(neuron).add(step).bits};
     }
     if (const std::optional<Lit> found = find_gate(shape); found && equate(gate, *found)) return;
+    if (gate.is_level && equals_operand(gate, sum.terms)) return;
     if (budget_refutes(gate.id, out)) return images_.set(out, kFalse);
     if (budget_refutes(gate.id + 1, ~out)) return images_.set(out, kTrue);
     gates_.try_emplace(shape.key, out ^ shape.negated);
     images_.adopt(gate);
   }
 
+  // The compiler may know that a neuron's steps come in order. A pool then reads them as they are.
+  bool equals_operand(const pb::Outline::Gate& gate, std::span<const Term> operands) {
+    const Lit out = lit_of(gate.out);
+    const auto operand = std::ranges::find_if(operands, [&](const Term& term) {
+      return prover_.follows({~out, term.lit}) && prover_.follows({out, ~term.lit});
+    });
+    return operand != operands.end() && equate(gate, operand->lit);
+  }
+
   bool budget_refutes(Id id, Lit condition) {
+    if (flips_ && flips_->refute(id, condition)) return true;
     if (!plain_.budget || has_pairs(query_)) return false;
     if (!budget_) budget_.emplace(prover_, images_, query_);
     return budget_->refute(id, condition);
@@ -224,7 +250,7 @@ class Linker {
       for (Var var{1}; var.number <= circuit_.circuit.variable_count; ++var.number)
         blind_splits_.push_back(circuit_.in_proof(Lit(var)));
     }
-    const std::optional<Id> id = prover_.prove(clause, blind_splits_, kMostBlindCases);
+    const std::optional<Id> id = prover_.prove(clause, blind_splits_, most_blind_cases_);
     if (!id) throw NotDerived(fmt::format("the circuit's {} could not be derived", what));
     facts_.push_back(*id);
   }
@@ -260,7 +286,9 @@ class Linker {
   DefinedCircuit& circuit_;
   const Legend& legend_;
   Images images_;
+  int most_blind_cases_;
   std::optional<BudgetBounds> budget_;
+  std::optional<FlipBounds> flips_;
   std::map<StepName, Lit> labels_;
   std::map<Var, const pb::Outline::Gate*> first_labelled_;
   std::map<Var, LinkedEdge> edges_;
@@ -271,19 +299,9 @@ class Linker {
 
 }  // namespace
 
-bool has_ordered_steps(const Query& query) {
-  const auto overlap = [](const Step& a, const Step& b) { return a.must_from > b.may_from; };
-  for (const Layer& layer : query.model->network.layers) {
-    if (layer.kind != Layer::Kind::Threshold) continue;
-    for (const Activation& each : layer.activations) {
-      if (std::ranges::adjacent_find(each.steps, overlap) != each.steps.end()) return false;
-    }
-  }
-  return true;
-}
-
-void link_circuit(Prover& prover, const Query& query, DefinedCircuit& circuit) {
-  Linker(prover, query, circuit).link();
+void link_circuit(Prover& prover, const Query& query, DefinedCircuit& circuit,
+                  int most_blind_cases) {
+  Linker(prover, query, circuit, most_blind_cases).link();
 }
 
 }  // namespace bnn::proof

@@ -15,12 +15,10 @@ class NotDerived : public Error {
   using Error::Error;
 };
 
-// Whether the knife edges of each input's steps lie apart. Otherwise the plain translation takes
-// them in any order, and a circuit that has sharpened them cannot be derived.
-bool has_ordered_steps(const Query& query);
-
 // Defines the circuit's variables. Afterwards the proof holds what
 // lib/search/cut/refutation_log.hpp propagates on, and nothing else that speaks of them.
-void link_circuit(Prover& prover, const Query& query, DefinedCircuit& circuit);
+// The last resort tries so many cases, which only small queries are within reach of.
+void link_circuit(Prover& prover, const Query& query, DefinedCircuit& circuit,
+                  int most_blind_cases = 20'000);
 
 }  // namespace bnn::proof

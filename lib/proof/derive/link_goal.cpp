@@ -119,10 +119,10 @@ class GoalLinker {
 
   // The highest digit that the condition implies.
   Id state_least(Lit condition, const Logit& logit) {
+    if (prover_.follows({~condition})) return prover_.rup({~condition});
     const std::int64_t end = pb::first_left({0, std::ssize(logit.digits) - 1}, [&](std::int64_t i) {
       return prover_.follows({~condition, logit.digits[i]});
     });
-    if (prover_.follows({~condition})) return prover_.rup({~condition});
     return end == 0 ? kTrivial : prover_.rup({~condition, logit.digits[end - 1]});
   }
 
@@ -174,9 +174,11 @@ class GoalLinker {
     }
   }
 
+  bool states_failure(Lit out) { return prover_.prove({~out}, {}, 0).has_value(); }
+
   void link(const pb::Outline::Comparison& comparison) {
     const Lit out = lit_of(comparison.out);
-    if (prover_.follows({~out})) return;
+    if (states_failure(out)) return;
     const Logit &left = logits_[comparison.left], &right = logits_[comparison.right];
     const Id mark = prover_.last_id();
     bool has_gate = false;
@@ -240,8 +242,8 @@ class GoalLinker {
       prover_.pol(Combination().add(left.at_least, a).add(right.at_most, b));
   }
 
-  // States what holds of the circuit in each of the literal's cases. The last gates go first, since
-  // they tend to imply the others.
+  // States what holds of the circuit in each of the literal's cases. That includes what propagates
+  // now, since the steps behind it may soon be erased.
   std::vector<Id> lift(Lit out, const std::vector<std::vector<Lit>>& cases,
                        const std::vector<Lit>& splits) {
     std::optional<std::vector<Lit>> common;
@@ -258,23 +260,20 @@ class GoalLinker {
       }
     }
     std::vector<Lit> implied = common.value_or(std::vector{kFalse});
-    std::sort(implied.begin(), implied.end(), std::greater());
+    if (prover_.consequences({}))
+      std::erase_if(implied, [&](Lit lit) { return prover_.holds(lit); });
     std::vector<Id> lemmas;
     for (const Lit lit : implied) {
-      if (!prover_.consequences({out}) && lit != kFalse) break;
-      if (lit != kFalse && prover_.holds(lit)) continue;
       const int most_cases = 2 * static_cast<int>(splits.size());
       lemmas.push_back(prover_.prove({~out, lit}, splits, most_cases).value_or(kTrivial));
+      if (states_failure(out)) break;
     }
     return lemmas;
   }
 
   void link(const pb::Outline::Condition& condition) {
     const Lit out = lit_of(condition.out);
-    if (prover_.follows({~out})) {
-      prover_.rup({~out});
-      return;
-    }
+    if (states_failure(out)) return;
     if (condition.reads_sums) return link_sum(condition.id, out);
     std::vector<Lit> parts;
     for (const pb::Term& term : prover_.at(condition.id).terms) {

@@ -94,6 +94,14 @@ Id Prover::pol(const Combination& combination) {
   return step([&](pb::StepSink& sink) { sink.pol(operations); });
 }
 
+bool Prover::refute_by(const Combination& sum, Lit condition, Id mark) {
+  pol(sum);
+  const bool is_refuted = follows({~condition});
+  if (is_refuted) rup({~condition});
+  erase_after(mark);
+  return is_refuted;
+}
+
 Id Prover::define(Lit out, std::span<const Term> terms, std::int64_t bound) {
   pb::Inequality reached{{}, bound};
   for (const Term& term : terms) reached.add(term.weight, {term.lit.code()});

@@ -64,6 +64,8 @@ class Prover {
   // out <=> the terms reach the bound. Gives what `out` implies; its negation implies the next one.
   Id define(Lit out, std::span<const Term> terms, std::int64_t bound);
   Id pol(const Combination& combination);
+  // Whether the condition fails, given that sum. Of the steps after `mark`, only this fact is kept.
+  bool refute_by(const Combination& sum, Lit condition, Id mark);
 
   // Erases what was derived after `mark`, but for `kept`, and for the units that it has given.
   void erase_after(Id mark, std::vector<Id> kept = {});

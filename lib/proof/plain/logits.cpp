@@ -57,7 +57,7 @@ Literal Logits::by_tables(Logit& left, Logit& right, OutputOrder order) {
     const Range value = right.score->possible(entry);
     // Below the first, the right one is ahead in every reading. Just above it they can be equal.
     std::int64_t first = first_left({0, needed - 1}, [&](std::int64_t each) {
-      return order.opposite().holds_apart(value, left.score->possible(each));
+      return order.opposite().holds_down_from(value, left.score->possible(each));
     });
     while (first < needed && !order.may_hold(left.score->possible(first), value)) ++first;
     needs[entry] = needed = first;
@@ -95,7 +95,9 @@ Literal Logits::by_sums(const Logit& left, const Logit& right, OutputOrder order
              (error == 0 && behind == 0 && opposite.must_hold({}, {}));
     });
   } else {
-    fail("outputs with real weights can be compared in a proof only within one network's logits");
+    fail(
+        "a proof compares outputs with real weights only with a number, or within one network and "
+        "without a Sigmoid");
   }
   const Literal out = formula_.only_if(difference, least);
   formula_.outline.conditions.back().reads_sums = true;
@@ -109,7 +111,20 @@ Literal Logits::may_lead(Name left, Name right, OutputOrder order) {
   if (!is_new) return entry->second;
   Logit &own = logit_of(left), &rival = logit_of(right);
   const bool has_line = own.score->line || rival.score->line;
-  return entry->second = has_line ? by_sums(own, rival, order) : by_tables(own, rival, order);
+  const Literal out = entry->second =
+      has_line ? by_sums(own, rival, order) : by_tables(own, rival, order);
+  formula_.outline.orders.push_back({out, left.number(), right.number(), order});
+  if (differ_ == kAlways) return out;
+
+  // One reading orders equal logits alike, and not also in the opposite way.
+  const auto in_first = [&](Name name) { return name.number() ? Name{first_, name.logit} : name; };
+  if (in_first(left) != left || in_first(right) != right) {
+    formula_.clause({~out, differ_, may_lead(in_first(left), in_first(right), order)});
+  } else if (const auto other = known_.find({right, left, order.opposite()});
+             other != known_.end()) {
+    formula_.clause({~out, ~other->second});
+  }
+  return out;
 }
 
 }  // namespace bnn::pb

@@ -17,12 +17,20 @@ class Logits {
   struct Name {
     const Evaluation* evaluation = nullptr;
     int logit = 0;
+    std::optional<int> number() const {
+      return evaluation != nullptr ? std::optional(logit) : std::nullopt;
+    }
     auto operator<=>(const Name&) const = default;
   };
 
   explicit Logits(Formula& formula) : formula_(formula) {}
 
-  // A variable that may hold wherever some reading puts the two in this order.
+  // Unless `differ` holds, every evaluation has the logits of the first.
+  void compare_alike(const Evaluation& first, Literal differ) {
+    first_ = &first;
+    differ_ = differ;
+  }
+  // A variable that may hold where the reading at hand puts the two in this order.
   Literal may_lead(Name left, Name right, OutputOrder order);
 
  private:
@@ -38,6 +46,8 @@ class Logits {
   Literal by_sums(const Logit& left, const Logit& right, OutputOrder order);
 
   Formula& formula_;
+  const Evaluation* first_ = nullptr;
+  Literal differ_ = kAlways;
   std::map<Name, Logit> logits_;
   std::map<std::tuple<Name, Name, OutputOrder>, Literal> known_;
 };

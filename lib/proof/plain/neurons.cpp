@@ -5,6 +5,28 @@
 
 namespace bnn::pb {
 
+namespace {
+
+// What has a say in a neuron's rounding: each column with its weight, and their units.
+struct Operands {
+  Operands(const Layer& layer, const Neuron& neuron) {
+    for (int column = 0; column < layer.fan_in; ++column) {
+      const Unit unit = layer.patch(neuron.patch)[column];
+      const std::int64_t weight = layer.weights ? layer.weights->row(neuron.row)[column] : 1;
+      // A weight that was rounded to 0, or has cancelled, still has one.
+      if (unit == kPadding || (weight == 0 && !layer.has_real_weights && !layer.sums_sums))
+        continue;
+      weights.emplace_back(column, weight);
+      units.push_back(unit);
+    }
+  }
+
+  std::vector<std::pair<int, std::int64_t>> weights;
+  std::vector<Unit> units;
+};
+
+}  // namespace
+
 Evaluation::Evaluation(Formula& formula, Inputs& inputs, const Model& model, Place place)
     : formula_(formula), inputs_(inputs), model_(model), place_(place) {
   const Network& network = model.network;
@@ -12,6 +34,7 @@ Evaluation::Evaluation(Formula& formula, Inputs& inputs, const Model& model, Pla
       (place.side != 0 || place.twin->place_.fixed != nullptr))
     place_.twin = nullptr;
   units_.resize(network.unit_count);
+  if (place_.twin != nullptr) knife_edges_ = place_.twin->knife_edges_;
   for (int input = 0; input < network.input_count; ++input) {
     if (inputs.is_summed(input)) units_[input].sum = input_value(input);
   }
@@ -86,18 +109,20 @@ Evaluation::Value Evaluation::activate(int layer_index, int neuron_index) {
   };
 
   Value value{{activation.base}, true};
+  Literal reached = kAlways;
   for (int index = 0; index < activation.steps.size(); ++index) {
     const Step& step = activation.steps[index];
-    const Literal reached = gate(step);
+    const Literal reached_before = std::exchange(reached, gate(step));
     formula_.outline.gates.back().step = {place_.copy, layer_index, neuron_index, index};
-    if (step.is_knife_edge()) round_like_twin(layer_index, neuron_index, index, reached);
+    if (step.is_knife_edge()) round_alike({this, &layer, neuron_index}, index, reached);
     // A fall is a rise on the step's negation, and those come in the opposite order.
     value.sum.base += std::min(step.rise, 0);
     value.sum.terms.push_back({std::abs(step.rise), step.rise < 0 ? ~reached : reached});
     if (index == 0) continue;
     const Step& before = activation.steps[index - 1];
-    if ((before.rise < 0) != (step.rise < 0) || before.must_from > step.may_from)
-      value.is_ordered = false;
+    if ((before.rise < 0) != (step.rise < 0) || step.overlaps(before)) value.is_ordered = false;
+    if (step.overlaps(before) && step.can_swap_with(before))
+      formula_.clause({~reached, reached_before});
   }
   if (!activation.steps.empty() && activation.steps.front().rise < 0)
     std::reverse(value.sum.terms.begin(), value.sum.terms.end());
@@ -105,7 +130,11 @@ Evaluation::Value Evaluation::activate(int layer_index, int neuron_index) {
 }
 
 Literal Evaluation::reaches(const Value& value, std::int64_t bound) {
-  if (!value.is_ordered) return formula_.reaches(value.sum, bound);
+  if (!value.is_ordered) {
+    const Literal reached = formula_.reaches(value.sum, bound);
+    formula_.outline.gates.back().is_level = true;
+    return reached;
+  }
   std::int64_t level = value.sum.base;
   if (bound <= level) return kAlways;
   for (const Term& term : value.sum.terms) {
@@ -138,19 +167,16 @@ Evaluation::Value Evaluation::pool(const Layer& layer, const Neuron& neuron) {
 }
 
 // It holds if the two units have other values.
-Literal Evaluation::differs(Unit unit, Unit twin_unit) {
-  if (unit == kPadding || twin_unit == kPadding) return Literal::constant(unit != twin_unit);
-  if (unit < model_.network.input_count && !inputs_.is_summed(unit)) {
-    const bool is_same = place_.twin->place_.fixed != nullptr
-                             ? inputs_.is_fixed(unit)
-                             : inputs_.is_shared(unit, place_.side);
-    return Literal::constant(unit != twin_unit || !is_same);
+Literal Evaluation::differs(const Sum& own, const Sum& other) {
+  const auto [entry, is_new] = differs_.try_emplace({&own, &other});
+  if (!is_new) return entry->second;
+  if (own.base != other.base ||
+      !std::ranges::equal(own.terms, other.terms, {}, &Term::coefficient, &Term::coefficient)) {
+    Sum difference = own;
+    difference.add(other, -1);
+    return entry->second =
+               formula_.any({formula_.reaches(difference, 1), ~formula_.reaches(difference, 0)});
   }
-  const auto [entry, is_new] = differs_.try_emplace({unit, twin_unit}, kAlways);
-  const Sum &own = units_[unit].sum, &other = place_.twin->units_[twin_unit].sum;
-  const bool is_alike =
-      std::ranges::equal(own.terms, other.terms, {}, &Term::coefficient, &Term::coefficient);
-  if (!is_new || !is_alike || own.base != other.base) return entry->second;
   std::vector<Literal> parts;
   for (std::size_t i = 0; i < own.terms.size(); ++i) {
     const Literal a = own.terms[i].literal, b = other.terms[i].literal;
@@ -159,43 +185,45 @@ Literal Evaluation::differs(Unit unit, Unit twin_unit) {
   return entry->second = formula_.any(parts);
 }
 
-// One of these holds unless the two neurons, which are spelled alike, add up the same numbers.
-std::vector<Literal> Evaluation::differences(const Layer& layer, const Layer& twin_layer,
-                                             int neuron) {
-  const Neuron &own = layer.neurons[neuron], &other = twin_layer.neurons[neuron];
-  if (layer.kind != twin_layer.kind || layer.fan_in != twin_layer.fan_in) return {kAlways};
-  std::vector<Literal> parts;
-  for (int column = 0; column < layer.fan_in; ++column) {
-    if (layer.kind == Layer::Kind::Sum) {
-      const std::int64_t weight = layer.weights->row(own.row)[column];
-      if (weight != twin_layer.weights->row(other.row)[column]) return {kAlways};
-      // A weight that was rounded to 0, or has cancelled, still has a say in the rounding.
-      if (weight == 0 && !layer.has_real_weights && !layer.sums_sums) continue;
-    }
-    parts.push_back(differs(layer.patch(own.patch)[column], twin_layer.patch(other.patch)[column]));
+// One of these holds unless the layer's neuron of that number adds up the same as the other.
+std::vector<Literal> Evaluation::differences(const Layer& layer, const Site& other) {
+  const Operands ours(layer, layer.neurons[other.neuron]),
+      theirs(*other.layer, other.layer->neurons[other.neuron]);
+  if (layer.kind != other.layer->kind || ours.weights != theirs.weights || inputs_.flips_weights())
+    return {kAlways};
+  if (layer.kind == Layer::Kind::Threshold) {
+    const Unit input = ours.units.front();
+    const bool is_shared =
+        other.evaluation->place_.fixed == nullptr && inputs_.is_shared(input, place_.side);
+    const bool is_same = other.evaluation == this || is_shared || inputs_.is_fixed(input);
+    return {Literal::constant(!is_same || ours.units != theirs.units)};
   }
+  std::vector<Literal> parts;
+  parts.reserve(ours.units.size());
+  for (std::size_t i = 0; i < ours.units.size(); ++i)
+    parts.push_back(
+        differs(units_[ours.units[i]].sum, other.evaluation->units_[theirs.units[i]].sum));
   return parts;
 }
 
 // One runtime rounds equal arithmetic on equal values alike.
-void Evaluation::round_like_twin(int layer_index, int neuron_index, int step, Literal reached) {
-  knife_edges_.emplace(std::array{layer_index, neuron_index, step}, reached);
-  if (place_.twin == nullptr) return;
-  const auto found = place_.twin->knife_edges_.find({layer_index, neuron_index, step});
-  if (found == place_.twin->knife_edges_.end()) return;
-  const Layer& layer = model_.network.layers[layer_index];
-  const Layer& twin_layer = place_.twin->model_.network.layers[layer_index];
-  const auto spelling = [&](const Layer& of) {
-    return of.activations[of.neurons[neuron_index].activation].spelling;
-  };
-  if (spelling(layer) != spelling(twin_layer)) return;
+void Evaluation::round_alike(const Site& own, int step, Literal reached) {
+  const std::tuple key(own.activation().spelling, own.neuron, step);
   // The step's own gate goes last, so that it comes after all that it depends on.
   const Outline::Gate gate = formula_.outline.gates.back();
   formula_.outline.gates.pop_back();
-  const Literal is_unlike = formula_.any(differences(layer, twin_layer, neuron_index));
+  for (auto [entry, end] = knife_edges_.equal_range(key); entry != end; ++entry) {
+    const auto& [other, other_reached] = entry->second;
+    if (own.activation().steps != other.activation().steps) continue;
+    if (other.evaluation == this && model_.network.has_residue) continue;
+    const std::vector<Literal> parts = differences(*own.layer, other);
+    if (parts == std::vector{kAlways}) continue;
+    const Literal is_unlike = formula_.any(parts);
+    formula_.clause({is_unlike, reached, ~other_reached});
+    formula_.clause({is_unlike, ~reached, other_reached});
+  }
   formula_.outline.gates.push_back(gate);
-  formula_.clause({is_unlike, reached, ~found->second});
-  formula_.clause({is_unlike, ~reached, found->second});
+  knife_edges_.emplace(key, std::pair(own, reached));
 }
 
 std::vector<Literal> Evaluation::logits_may_differ() {
@@ -208,7 +236,8 @@ std::vector<Literal> Evaluation::logits_may_differ() {
       return of.scores[of.head.neurons[logit].activation].spelling;
     };
     if (spelling(own) != spelling(other)) return {kAlways};
-    for (const Literal part : differences(own.head, other.head, logit)) parts.insert(part);
+    for (const Literal part : differences(own.head, {place_.twin, &other.head, logit}))
+      parts.insert(part);
   }
   return {parts.begin(), parts.end()};
 }

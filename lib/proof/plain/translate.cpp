@@ -42,7 +42,10 @@ class Goal {
         break;
     }
     Evaluation& first = evaluate(*query_.model, {});
-    if (query_.other) evaluate(*query_.other, {.copy = 1, .side = 1, .twin = &first});
+    if (query_.other) {
+      Evaluation& second = evaluate(*query_.other, {.copy = 1, .side = 1, .twin = &first});
+      logits_.compare_alike(first, formula_.any(second.logits_may_differ()));
+    }
     return fold_assertion<Literal>(
         flattened(query_.assertions.formula), query_.model->graph.output_count,
         [&](const Comparison& comparison, bool decides) { return holds(comparison, decides); },

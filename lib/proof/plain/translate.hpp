@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "lib/network/output_order.hpp"
 #include "lib/proof/check/cutting_planes.hpp"
 #include "lib/query/query.hpp"
 
@@ -23,6 +24,7 @@ struct Outline {
     Literal out;
     Id id = 0;
     std::optional<std::array<int, 4>> step;  // of a neuron: its copy, layer, number and step
+    bool is_level = false;                   // of a value that a pool reads
   };
   struct Input {
     std::vector<Literal> bits;              // where a sum reads it
@@ -39,6 +41,12 @@ struct Outline {
     Literal out;
     int left = 0, right = 0;
   };
+  // Any comparison, by its logits' numbers in their networks; none for the constant 0.
+  struct Order {
+    Literal out;
+    std::optional<int> left, right;
+    OutputOrder order;
+  };
   // A part of the goal. Inequality `id` is what it implies, of other parts or of the logits' sums.
   struct Condition {
     Literal out;
@@ -52,6 +60,7 @@ struct Outline {
   std::vector<Gate> gates;                   // each after those that it reads
   std::vector<Logit> logits;
   std::vector<Comparison> comparisons;
+  std::vector<Order> orders;
   std::vector<Condition> conditions;  // each after those that it reads
   std::vector<Id> exclusions;
   std::optional<Id> budget;

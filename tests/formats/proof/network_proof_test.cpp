@@ -18,6 +18,7 @@
 #include "tests/formats/proof/pb_texts.hpp"
 #include "tests/support/brute_force.hpp"
 #include "tests/support/environment.hpp"
+#include "tests/support/onnx_chain.hpp"
 #include "tests/support/random_assertion.hpp"
 #include "tests/support/random_query.hpp"
 #include "tests/support/reference_solver.hpp"
@@ -32,14 +33,6 @@ Query query_for_proof(int seed) {
   const auto property = static_cast<Property>(seed % 6);
   if (property == Property::Assertions) return random_asserted_query(seed / 6);
   return random_query(seed / 6, property, seed / 6 % 2 == 1);
-}
-
-// Nothing where docs/proofs.md says that it may not be derived.
-std::optional<Circuit> derivable_circuit(const Query& query, bool simplify = true) {
-  Circuit circuit =
-      compile(query, {.simplify = simplify, .sharpens_steps = proof::has_ordered_steps(query)});
-  const bool may_share = query.images.size() > 1 || has_pairs(query);
-  return may_share && !circuit.legend.edges.empty() ? std::nullopt : std::optional(circuit);
 }
 
 bool has_model(const Circuit& circuit) {
@@ -97,6 +90,89 @@ TEST(NetworkProofs, TheTranslationAgreesWithBruteForce) {
   }
 }
 
+TEST(NetworkProofs, TheTranslationKeepsWitnessesAmongKnifeEdgesAndAssertions) {
+  int witnessed = 0;
+  for (int seed = 0; seed < 6 * seed_count(40); ++seed) {
+    const Query query = query_for_proof(seed);
+    const bool has_witness = query.traits().asserted
+                                 ? has_model(compile(query, {.readings = Readings::Every}))
+                                 : brute_force(query).witnesses > 0;
+    if (!has_witness) continue;
+    EXPECT_TRUE(has_plain_solution(query)) << seed;
+    ++witnessed;
+  }
+  EXPECT_GT(witnessed, seed_count(40));
+}
+
+// A runtime's Sigmoid can exceed 1 at the logit 16, and is exactly 1 at 18 and 20.
+TEST(NetworkProofs, TheTranslationKeepsWhatASigmoidMayDoNearOne) {
+  Query query = real_query(OnnxChain({1, kAssertedInputs})
+                               .with("Sub", 1)
+                               .binarize()
+                               .dense(1, {1, 1}, {18})
+                               .then("Sigmoid")
+                               .graph());
+  query.assertions.formula = comparing({.left = output(0), .offset = 1, .strict = true});
+  EXPECT_TRUE(has_model(compile(query)));
+  EXPECT_TRUE(has_plain_solution(query));
+}
+
+// Where rounding decides whether an output reaches its bound, it does so alike in both copies.
+TEST(NetworkProofs, TwoCopiesOfANetworkCompareTheirLogitsAlike) {
+  const Graph graph = OnnxChain({1, kAssertedInputs})
+                          .with("Sub", 1)
+                          .binarize()
+                          .dense(1, {1, 1})
+                          .batch_norm(0.7F, 0.1F, 0.3F, 1.9F)
+                          .graph();
+  Query query = real_query(graph);
+  const double bound = query.model->network.scores[0].exact[1];
+  query.other = query.model;
+  query.assertions.formula = {Assertion::Kind::All};
+  query.assertions.formula.parts = {
+      comparing({.left = output(0), .offset = bound}),
+      comparing({.right = output(0, 1), .offset = -bound, .strict = true})};
+  query.assertions.spread = {0, 0};
+  const Circuit circuit = compile(query);
+  ASSERT_FALSE(has_model(circuit));
+  EXPECT_EQ(refusal([&] { check_texts(opb_of(query), refutation_of(query)); }), "accepted");
+  EXPECT_EQ(refusal([&] {
+              check_texts(opb_of(query), derivation_of(query, circuit, Encoding::Auto),
+                          cnf_of(circuit));
+            }),
+            "accepted");
+  query.assertions.spread = {1, 0};
+  EXPECT_TRUE(has_plain_solution(query));
+  // The same edge, where it leaves a witness in some readings.
+  query.assertions.spread = {0, 0};
+  query.assertions.formula.parts[1] = comparing({.left = output(0, 1), .offset = bound});
+  const Circuit open = compile(query);
+  ASSERT_FALSE(open.legend.edges.empty());
+  EXPECT_TRUE(has_plain_solution(query));
+  EXPECT_EQ(refusal([&] {
+              check_texts(opb_of(query), derivation_of(query, open, Encoding::Auto), cnf_of(open));
+            }),
+            "accepted");
+}
+
+// Trying all cases hides a gap in a small query, and cannot in a large one.
+TEST(NetworkProofs, CircuitsAreDerivedWithoutTryingAllCases) {
+  const std::vector<Question> questions = further_questions();
+  const auto expect_derived = [](const Query& query, int seed) {
+    const Circuit compiled = proof::compile_for_proof(query);
+    const auto link = [&](proof::ProofSink& sink) {
+      proof::Prover prover(query, sink);
+      proof::DefinedCircuit circuit(prover, compiled);
+      proof::link_circuit(prover, query, circuit, 0);
+    };
+    EXPECT_EQ(refusal([&] { steps_of(link); }), "accepted") << query.traits().name << " " << seed;
+  };
+  for (int seed = 0; seed < 6 * seed_count(200); ++seed)
+    expect_derived(query_for_proof(seed), seed);
+  for (int seed = 0; seed < 2 * seed_count(200); ++seed)
+    expect_derived(random_query(seed, questions[seed % questions.size()], seed % 2 == 1), seed);
+}
+
 TEST(NetworkProofs, EveryRefutedQueryHasOne) {
   int refuted = 0;
   for (int seed = 0; seed < 6 * seed_count(); ++seed) {
@@ -126,9 +202,7 @@ TEST(NetworkProofs, FurtherQuestionsAreTranslatedAndProved) {
 TEST(NetworkProofs, CanBranchOnTheInputsAlone) {
   for (int seed = 0; seed < 6 * seed_count(30); ++seed) {
     const Query query = query_for_proof(seed);
-    const std::optional<Circuit> derivable = derivable_circuit(query);
-    if (!derivable) continue;
-    const Circuit& compiled = *derivable;
+    const Circuit compiled = compile(query);
     bool is_refuted = false;
     const std::string steps = steps_of([&](auto& sink) {
       proof::Prover prover(query, sink);
@@ -146,9 +220,7 @@ TEST(NetworkProofs, CanBranchOnTheInputsAlone) {
 TEST(NetworkProofs, DeriveEveryClauseOfTheCnf) {
   for (int seed = 0; seed < 6 * seed_count(25); ++seed) {
     const Query query = query_for_proof(seed);
-    const std::optional<Circuit> derivable = derivable_circuit(query, seed % 7 != 0);
-    if (!derivable) continue;
-    const Circuit& circuit = *derivable;
+    const Circuit circuit = compile(query, {.simplify = seed % 7 != 0});
     for (const Encoding encoding : kAllEncodings) {
       if (!proof::can_derive(encoding)) continue;
       const auto check = [&] {
@@ -195,25 +267,33 @@ std::vector<Planted> planted_faults() {
 }
 
 // Takes every step on trust, as a prover with a fault of its own would.
-std::string forged(const Planted& planted, const Circuit& defined) {
+std::string forged(const Planted& planted, const Circuit& defined, bool by_inputs) {
   return steps_of([&](auto& sink) {
     proof::Prover prover(planted.query, sink);
     proof::DefinedCircuit circuit(prover, defined);
     refusal([&] { proof::link_circuit(prover, planted.query, circuit); });
     proof::TreeSteps steps(prover, circuit);
     for (const Lit lit : defined.requirements()) prover.rup({circuit.in_proof(lit)});
+    if (by_inputs) {
+      EXPECT_TRUE(proof::refute_by_inputs(planted.faulty, steps));
+      return;
+    }
     search::CutSearch engine(std::make_shared<const Circuit>(planted.faulty), {}, &steps);
     EXPECT_EQ(engine.advance(1000 * search::kMillisecond, 1).kind, search::Finding::Kind::Refuted);
   });
 }
 
-TEST(PlantedFaults, InTheCompilerOrTheCutEngine) {
+TEST(PlantedFaults, InTheCompilerOrEitherTree) {
   for (const Planted& planted : planted_faults()) {
     EXPECT_THAT(refusal([&] { derivation_of(planted.query, planted.faulty, Encoding::Auto); }),
                 testing::HasSubstr("could not be derived"));
     for (const Circuit* defined : {&planted.faulty, &planted.sound}) {
-      EXPECT_THAT(refusal([&] { check_texts(opb_of(planted.query), forged(planted, *defined)); }),
-                  testing::HasSubstr("does not hold"));
+      for (const bool by_inputs : {false, true}) {
+        EXPECT_THAT(refusal([&] {
+                      check_texts(opb_of(planted.query), forged(planted, *defined, by_inputs));
+                    }),
+                    testing::HasSubstr("does not hold"));
+      }
     }
   }
 }
