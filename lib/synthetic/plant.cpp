@@ -1,6 +1,7 @@
 #include "lib/synthetic/plant.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "lib/base/control.hpp"
 #include "lib/base/error.hpp"
