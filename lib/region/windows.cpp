@@ -10,8 +10,8 @@ namespace bnn {
 Windows::Windows(const Space& space) : space_(space) {
   const std::optional<Patch>& patch = space.patch;
   if (patch) {
-    const int height = std::ranges::max(patch->rows) + 1;
-    width_ = std::ranges::max(patch->columns) + 1;
+    const int height = std::max(std::ranges::max(patch->rows) + 1, patch->height);
+    width_ = std::max(std::ranges::max(patch->columns) + 1, patch->width);
     rows_ = height - patch->height + 1;
     columns_ = width_ - patch->width + 1;
     at_pixel_.resize(static_cast<std::size_t>(height) * width_);
