@@ -54,6 +54,8 @@ struct Group {
   bool is_robustness = false;
   std::set<std::int64_t> indices;
   std::int64_t proved = 0, witnessed = 0;
+  Norm norm = Norm::Infinity;
+  std::multiset<std::int64_t> optima;
 };
 
 Group group_of(LoadedQuery claimed, const Entry& entry) {
@@ -68,7 +70,10 @@ Group group_of(LoadedQuery claimed, const Entry& entry) {
   }
   query.images.clear();
   claimed.indices.clear();
-  return {question, Scope(claimed), is_robustness};
+  return {.question = question,
+          .scope = Scope(claimed),
+          .is_robustness = is_robustness,
+          .norm = query.norm};
 }
 
 Wording data_set_wording(const Manifest& manifest, std::span<const LoadedQuery> specs) {
@@ -77,13 +82,15 @@ Wording data_set_wording(const Manifest& manifest, std::span<const LoadedQuery> 
     const Entry& entry = manifest.entries[i];
     Group own = group_of(specs[i], entry);
     auto group = std::ranges::find_if(groups, [&](const Group& other) {
-      return other.question == own.question && other.scope.text() == own.scope.text();
+      return other.question == own.question && other.norm == own.norm &&
+             other.scope.text() == own.scope.text();
     });
     if (group == groups.end()) group = groups.insert(group, std::move(own));
     if (!group->indices.insert(entry.indices.front()).second)
       fail("image {} is in it twice", entry.indices.front());
     group->proved += entry.verdict == Verdict::Unsat ? 1 : 0;
     group->witnessed += entry.has_witness() ? 1 : 0;
+    if (entry.cost) group->optima.insert(*entry.cost);
   }
   Wording wording;
   for (Group& group : groups) {
@@ -91,6 +98,11 @@ Wording data_set_wording(const Manifest& manifest, std::span<const LoadedQuery> 
         "{}At least {} of these {} images {}{}, and {} have a witness.",
         wording.claim.empty() ? "" : "\n", group.proved, group.indices.size(),
         group.is_robustness ? "are robust" : "have no witness", group.question, group.witnessed);
+    if (!group.optima.empty()) {
+      wording.claim +=
+          fmt::format(" For {} it is the nearest, at {} to {}.", group.optima.size(),
+                      distance_text(group.norm, *group.optima.begin()), *group.optima.rbegin());
+    }
     group.scope.image =
         fmt::format("{}{}indices {}", manifest.image_name, manifest.image_name.empty() ? "" : ", ",
                     ranges_text(group.indices));

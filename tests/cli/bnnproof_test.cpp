@@ -166,6 +166,9 @@ TEST_F(BnnProof, ADataSetsClaimStatesItsQuestion) {
   expect_broken("wording", rehashed("sed -i 's/900/901/' images/0-2/spec.toml"));
   expect_status(0, set + "--property inversion --target 1");
   EXPECT_THAT(expect_status(0, "bnnproof check a.tar"), HasSubstr("gets class 1"));
+  expect_status(0, "bnnsolve dense.onnx --image images.npy --minimize --archive a.tar");
+  EXPECT_THAT(expect_status(0, "bnnproof check a.tar"),
+              testing::ContainsRegex("For 3 it is the nearest, at L-infinity distance [3-7] to 7"));
 }
 
 TEST_F(BnnProof, ATablesArchiveHoldsEveryRadius) {
@@ -179,7 +182,7 @@ TEST_F(BnnProof, ATablesArchiveHoldsEveryRadius) {
               HasSubstr(R"("queries":4,"robust":3,"witnesses":1)"));
 }
 
-// One rival class can draw level in just one case, which once left no lemma behind.
+// One rival class can draw level in just one case.
 TEST_F(BnnProof, CertifiesASparseNetworkOfTheCorpus) {
   if (!std::filesystem::exists(corpus_folder())) GTEST_SKIP() << "needs the corpus";
   expect_status(
