@@ -44,13 +44,14 @@ std::int64_t narrowest_cut(const Legend& legend, const Space& space) {
 // From uniform samples of the region's patterns. The effort is counted, so the cell is the same on
 // every machine.
 std::string witness_density(const Space& space) {
-  constexpr std::int64_t kEnoughHits = 100, kFewHits = 10, kEnoughSamples = 1 << 24;
-  constexpr search::Effort kLastSlice = 512 * search::kMillisecond;
+  constexpr std::int64_t kEnoughHits = 100, kFewHits = 10, kEnoughSamples = 1 << 22;
+  // Past the usual effort it goes on only if that would show under one witness in a million.
+  constexpr search::Effort kUsual = 512 * search::kMillisecond, kMost = 16 * kUsual;
   const SolveOptions endless{.count_error = 1e-6};
   search::Estimator sampler(space, endless);
   for (search::Effort effort = search::kFirstSlice;
-       effort <= kLastSlice && sampler.hits() < kEnoughHits && sampler.samples() < kEnoughSamples;
-       effort *= 2) {
+       sampler.hits() < kEnoughHits && sampler.samples() < kEnoughSamples && !stopped(); effort *= 2) {
+    if (effort > kUsual && sampler.samples() * (kMost / effort) < kEnoughSamples) break;
     sampler.advance(effort);
   }
   const auto hits = static_cast<double>(sampler.hits());
