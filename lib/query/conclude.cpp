@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/base/error.hpp"
+#include "lib/query/nearby.hpp"
 #include "lib/query/region.hpp"
 
 namespace bnn {
@@ -19,6 +20,14 @@ void add_reason(Answer& answer, Reason reason) {
 void take_model(const Query& query, const Legend& legend, const Outcome& outcome, Answer& answer) {
   Witness witness = decode(query, legend, *outcome.model);
   Replay replayed = replay(query, witness);
+  // A claimed optimum is that of the model itself.
+  if (!replayed.holds() && !replayed.doubt.empty() && outcome.evidence == Evidence::Claim &&
+      !outcome.refuted && !query.minimize) {
+    if (std::optional<Witness> near = witness_near(query, legend, *outcome.model)) {
+      witness = std::move(*near);
+      replayed = replay(query, witness);
+    }
+  }
   if (replayed.holds()) {
     answer = {.verdict = Verdict::Sat,
               .evidence = Evidence::Witness,
