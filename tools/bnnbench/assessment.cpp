@@ -50,7 +50,8 @@ std::string witness_density(const Space& space) {
   const SolveOptions endless{.count_error = 1e-6};
   search::Estimator sampler(space, endless);
   for (search::Effort effort = search::kFirstSlice;
-       sampler.hits() < kEnoughHits && sampler.samples() < kEnoughSamples && !stopped(); effort *= 2) {
+       sampler.hits() < kEnoughHits && sampler.samples() < kEnoughSamples && !stopped();
+       effort *= 2) {
     if (effort > kUsual && sampler.samples() * (kMost / effort) < kEnoughSamples) break;
     sampler.advance(effort);
   }

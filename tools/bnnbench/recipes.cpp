@@ -134,7 +134,7 @@ std::span<const Recipe> recipes() {
        "proving them equal layer by layer takes time linear in the width and depth."},
       {"preimage",
        Verdict::Sat,
-       {{"width", "80"}, {"depth", "3"}, {"fan-in", "7"}, {"margin", "0"}},
+       {{"width", "70"}, {"depth", "5"}, {"fan-in", "5"}, {"margin", "0"}},
        preimage,
        "Has any input the planted class? That class needs the last hidden layer to be within "
        "`margin` neurons of its pattern on a uniform random input. No hidden weight or threshold "
@@ -144,7 +144,7 @@ std::span<const Recipe> recipes() {
        "better than clause learning while the network is shallow."},
       {"rare-witness",
        Verdict::Sat,
-       {{"width", "70"}, {"depth", "3"}, {"fan-in", "7"}, {"epsilon", "16"}, {"margin", "0"}},
+       {{"width", "70"}, {"depth", "5"}, {"fan-in", "5"}, {"epsilon", "16"}, {"margin", "0"}},
        rare_witness,
        "Can epsilon flipped bits change the class of an input? The other class is planted as for a "
        "preimage, on an input at just that distance.",
