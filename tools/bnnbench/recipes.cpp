@@ -148,8 +148,8 @@ std::span<const Recipe> recipes() {
        rare_witness,
        "Can epsilon flipped bits change the class of an input? The other class is planted as for a "
        "preimage, on an input at just that distance.",
-       "Local search from the given input does well while epsilon is small and the network "
-       "shallow."},
+       "Local search from the given input can end in seconds where clause learning takes "
+       "minutes."},
       {"nearest-witness",
        Verdict::Optimum,
        {{"width", "48"}, {"fan-in", "4"}},
