@@ -268,6 +268,9 @@ std::vector<Curve> cactus_curves(const Rows& runs) {
       curve.points.emplace_back(cell_value(run, "seconds"), curve.points.size() + 1);
     }
   }
+  // Drawn first, it hides no solver that equals it.
+  std::stable_partition(curves.begin(), curves.end(),
+                        [](const Curve& curve) { return curve.name == kVirtualBest; });
   return curves;
 }
 
