@@ -85,7 +85,10 @@ class Minimizer {
       best_ = std::move(*answer);
     } else {
       left_.low = budget + 1;
-      if (improves) lower_ = left_.low;
+      if (improves) {
+        lower_ = left_.low;
+        refutation_ = {answer->source, answer->evidence, {}, true};
+      }
       below_ = std::move(*answer);
     }
     attempts_.remove_if([&](const auto& entry) { return !left_.contains(entry.first); });
@@ -96,10 +99,8 @@ class Minimizer {
 
   Answer conclusion() const {
     if (left_.low > top_) return below_;
-    if (best_.witness && best_.replay.cost == lower_) {
-      return conclude(query_, {}, {lower_ > 0 ? below_.source : "", below_.evidence, {}, true},
-                      best_);
-    }
+    if (best_.witness && best_.replay.cost == lower_)
+      return conclude(query_, {}, refutation_, best_);
     Answer answer = best_;
     answer.lower_bound = lower_;
     answer.reasons = below_.reasons;
@@ -110,10 +111,11 @@ class Minimizer {
   const Query& query_;
   const SolveOptions& options_;
   std::int64_t top_;
-  Interval left_;                      // the budgets that are still worth trying
-  std::optional<Interval> undecided_;  // those that this round's effort does not settle
-  std::int64_t lower_ = 0;             // no witness costs less
-  Answer best_, below_;                // the answers just above and just below left_
+  Interval left_;                        // the budgets that are still worth trying
+  std::optional<Interval> undecided_;    // those that this round's effort does not settle
+  std::int64_t lower_ = 0;               // no witness costs less
+  Outcome refutation_{.refuted = true};  // that shows it
+  Answer best_, below_;                  // the answers just above and just below left_
   std::list<std::pair<std::int64_t, Attempt>> attempts_;  // the latest first
 };
 

@@ -22,7 +22,9 @@ const std::vector<Submission>& submissions() {
   static const std::vector<Submission> all = {
       {"sat",
        "cnf",
-       {{"equivalence", {{"width", "80-120:10"}, {"depth", "5,7"}}},
+       {{"equivalence", {{"width", "110,120"}, {"depth", "5"}}},
+        {"equivalence", {{"width", "80-120:10"}, {"depth", "7"}}},
+        {"equivalence", {{"width", "80-100:10"}, {"depth", "9"}}},
         {"preimage", {{"width", "84-102:2"}}}}},
       {"maxsat",
        "wcnf",
