@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formats/archive/windows_file.hpp"
 #include "formats/image/array.hpp"
 #include "formats/map/query_json.hpp"
 #include "formats/proof/check_proof.hpp"
@@ -65,16 +66,22 @@ VariableMap EvidenceChecker::read_stored_map() const try {
   fail("the stored model is not the one that the map and the CNF were compiled from");
 }
 
+LogitWindows EvidenceChecker::windows() const {
+  if (!has(member::kWindows)) return {};
+  return read_windows(members_.path_of(entry_.folder + member::kWindows));
+}
+
 bool EvidenceChecker::has_same_network() const {
   SameBytes stored(scanner_of(member::kNetwork));
-  write_network_opb(query_to_refute(spec_.query), stored);
+  write_network_opb(query_to_refute(spec_.query), windows(), stored);
   return stored.finish();
 }
 
 std::string EvidenceChecker::check_steps() const {
   Scanner steps = scanner_of(member::kSteps);
   pb::Checker checker;
-  VeriPbReader reader(checker, pb::translate(query_to_refute(spec_.query), checker).variables);
+  VeriPbReader reader(checker,
+                      pb::translate(query_to_refute(spec_.query), windows(), checker).variables);
   if (!has(member::kFormula))
     return fmt::format("it refutes the plain translation ({})", reader.read_proof(steps));
   Scanner formula = scanner_of(member::kFormula);

@@ -31,6 +31,8 @@ class EvidenceChecker {
  private:
   Scanner scanner_of(const char* name) const { return members_.scanner_of(entry_.folder + name); }
 
+  LogitWindows windows() const;
+
   const Members& members_;
   const Entry& entry_;
   const LoadedQuery& spec_;

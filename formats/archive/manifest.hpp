@@ -27,6 +27,7 @@ inline constexpr const char* kOtherModel = "other/model.onnx";
 // These lie in the folder of their query.
 inline constexpr const char* kSpec = "spec.toml";
 inline constexpr const char* kNetwork = "network.opb";
+inline constexpr const char* kWindows = "windows.json";  // the translation's, if it has any
 inline constexpr const char* kSteps = "proof.pbp";
 inline constexpr const char* kMap = "map.json";
 inline constexpr const char* kFormula = "formula.cnf";

@@ -20,7 +20,7 @@ With other tools, in the folder that the archive unpacks to:
 constexpr std::string_view kTranslation =
     R"(* network.opb is the query as inequalities, with nothing folded. This link is trusted. With
   translation revision {}, it gives the same bytes:
-    bnnproof translate model/model.onnx spec.toml | cmp - network.opb
+    bnnproof translate model/model.onnx spec.toml{} | cmp - network.opb
 )";
 
 constexpr std::string_view kRefutation =
@@ -43,7 +43,7 @@ constexpr std::string_view kLrat =
 constexpr std::string_view kDataSetProofs =
     R"(* The other folders with a proof.pbp have no witness. That file, in version 1.2 of VeriPB's format,
   refutes the query as inequalities, which translation revision {} writes:
-    (for d in images/*; do [ ! -e $d/proof.pbp ] || [ -e $d/formula.cnf ] || (bnnproof translate model/model.onnx $d/spec.toml -o $d/network.opb && veripb --requireUnsat $d/network.opb $d/proof.pbp) || exit 1; done)
+    (for d in images/*; do [ ! -e $d/proof.pbp ] || [ -e $d/formula.cnf ] || (bnnproof translate model/model.onnx $d/spec.toml{} -o $d/network.opb && veripb --requireUnsat $d/network.opb $d/proof.pbp) || exit 1; done)
 )";
 
 constexpr std::string_view kDataSetLrat =
@@ -62,7 +62,8 @@ std::string proof_links(const Manifest& manifest, const MemberNames& names,
   const bool has_formula = names.contains(member::kFormula);
   std::string text;
   if (names.contains(member::kSteps)) {
-    text = fmt::format(kTranslation, manifest.translation_revision);
+    text = fmt::format(kTranslation, manifest.translation_revision,
+                       names.contains(member::kWindows) ? " --windows windows.json" : "");
     text += has_formula ? kDerivation : kRefutation;
   } else if (has_formula) {
     const bool is_partial = manifest.entries.front().verdict == Verdict::Unknown;
@@ -99,7 +100,11 @@ std::string readme_text(const Manifest& manifest, const MemberNames& names,
   if (has(member::kWitness)) text += kWitnessNote;
   if (!is_set) return text + proof_links(manifest, names, compile_options);
   if (has(member::kFormula)) text += kDataSetLrat;
-  if (has(member::kSteps)) text += fmt::format(kDataSetProofs, manifest.translation_revision);
+  if (has(member::kSteps))
+    text += fmt::format(kDataSetProofs, manifest.translation_revision,
+                        has(member::kWindows)
+                            ? " $([ ! -e $d/windows.json ] || echo --windows $d/windows.json)"
+                            : "");
   return text;
 }
 

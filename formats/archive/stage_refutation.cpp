@@ -2,6 +2,7 @@
 
 #include "formats/archive/check_claim.hpp"
 #include "formats/archive/check_evidence.hpp"
+#include "formats/archive/windows_file.hpp"
 #include "formats/proof/check_proof.hpp"
 #include "formats/proof/veripb_writer.hpp"
 #include "lib/compile/compile.hpp"
@@ -42,10 +43,14 @@ class Refutation {
     // A CNF of real inputs holds only their grid, and so is no way out.
     const auto most =
         options_.sat_decided && !is_sampled(spec_.query) ? std::optional(kShortTry) : std::nullopt;
-    const auto by_cut = [&](proof::ProofSink& sink) {
-      return proof::write_cut_proof(query_to_refute(spec_.query), sink, most);
-    };
-    if (!needs_cnf && add_steps(by_cut)) return {};
+    if (!needs_cnf) {
+      const Query query = query_to_refute(spec_.query);
+      const LogitWindows windows = proof::windows_for_proof(query);
+      const auto by_cut = [&](proof::ProofSink& sink) {
+        return proof::write_cut_proof(query, windows, sink, most);
+      };
+      if (add_steps(windows, by_cut)) return {};
+    }
 
     const Circuit circuit = needs_cnf ? compile(spec_.query, {.simplify = map_.simplify})
                                       : proof::compile_for_proof(spec_.query);
@@ -59,7 +64,7 @@ class Refutation {
           "the archive trusts the compiler: {} clauses are not derived from the network",
           name_of(map_.formula.encoding));
     }
-    add_steps([&](proof::ProofSink& sink) {
+    add_steps(circuit.legend.windows, [&](proof::ProofSink& sink) {
       proof::write_cnf_derivation(spec_.query, circuit, map_.formula.encoding, numbers, sink);
       return true;
     });
@@ -70,7 +75,7 @@ class Refutation {
   std::filesystem::path add(const char* name) { return members_.add(entry_.folder + name); }
 
   template <typename Write>
-  bool add_steps(Write write) try {
+  bool add_steps(const LogitWindows& windows, Write write) try {
     LimitedFile file(add(member::kSteps), options_.proving.most_megabytes);
     VeriPbWriter writer(file);
     if (!write(writer)) {
@@ -79,11 +84,12 @@ class Refutation {
     }
     writer.flush();
     file.commit();
+    if (!windows.empty()) write_file(add(member::kWindows), windows_text(windows));
     EvidenceChecker(members_, entry_, spec_).check_steps();
     // A data set's would be many times the size of all else, and nearly alike.
     if (entry_.folder.empty()) {
       OutputFile network(add(member::kNetwork));
-      write_network_opb(query_to_refute(spec_.query), writer.formula_size(), network);
+      write_network_opb(query_to_refute(spec_.query), windows, writer.formula_size(), network);
       network.commit();
     }
     return true;

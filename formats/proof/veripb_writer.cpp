@@ -57,7 +57,8 @@ void InequalityText::put(const pb::Inequality& inequality) {
   put(";");
 }
 
-void write_network_opb(const Query& query, OpbSize size, ByteSink& sink) {
+void write_network_opb(const Query& query, const LogitWindows& windows, OpbSize size,
+                       ByteSink& sink) {
   struct Lines final : pb::FormulaSink {
     explicit Lines(ByteSink& sink) : text(sink) {}
     void require(const pb::Inequality& inequality) override {
@@ -68,16 +69,16 @@ void write_network_opb(const Query& query, OpbSize size, ByteSink& sink) {
   } lines(sink);
   lines.text.put(
       fmt::format("* #variable= {} #constraint= {}\n", size.variables, size.inequalities));
-  pb::translate(query, lines);
+  pb::translate(query, windows, lines);
   lines.text.flush();
 }
 
-void write_network_opb(const Query& query, ByteSink& sink) {
+void write_network_opb(const Query& query, const LogitWindows& windows, ByteSink& sink) {
   struct : pb::FormulaSink {
     void require(const pb::Inequality& /*inequality*/) override {}
   } nowhere;
-  const pb::Outline outline = pb::translate(query, nowhere);
-  write_network_opb(query, {outline.variables, outline.inequalities}, sink);
+  const pb::Outline outline = pb::translate(query, windows, nowhere);
+  write_network_opb(query, windows, {outline.variables, outline.inequalities}, sink);
 }
 
 void VeriPbWriter::start(const pb::Outline& formula) {

@@ -38,8 +38,9 @@ struct OpbSize {
 };
 
 // The plain translation of the query. The header needs its size, from an earlier translation.
-void write_network_opb(const Query& query, OpbSize size, ByteSink& sink);
-void write_network_opb(const Query& query, ByteSink& sink);
+void write_network_opb(const Query& query, const LogitWindows& windows, OpbSize size,
+                       ByteSink& sink);
+void write_network_opb(const Query& query, const LogitWindows& windows, ByteSink& sink);
 
 class VeriPbWriter final : public proof::ProofSink {
  public:

@@ -10,6 +10,7 @@
 #include "lib/base/fingerprint.hpp"
 #include "lib/base/types.hpp"
 #include "lib/circuit/literal.hpp"
+#include "lib/circuit/logit_windows.hpp"
 #include "lib/circuit/reason.hpp"
 
 namespace bnn {
@@ -108,6 +109,7 @@ struct Legend {
   std::vector<Edge> edges;
   std::vector<NeuronLabel> neurons;
   std::vector<OutputLabel> outputs;
+  LogitWindows windows;  // only a proof needs them, so a map has none
   // Why an unsatisfiable circuit proves nothing about the query.
   std::optional<Reason> gap;
   // A knife edge in reach, which makes the circuit hold more, or with a gap less, than one reading.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "lib/base/bisection.hpp"
 #include "lib/base/control.hpp"
@@ -277,18 +278,28 @@ Lit LogitGates::surely_by_gap(const Logit& left, const Logit& right, OutputOrder
   return difference_at_least(left.low_row, right.high_row, least);
 }
 
+void LogitGates::note_windows() {
+  if (std::exchange(has_noted_windows_, true)) return;
+  auto logit = logits_.begin();
+  for (const NetworkCopy* copy : copies_) {
+    for (int number = 0; number < copy->network->head.neurons.size(); ++number, ++logit)
+      builder_.circuit().legend.windows[{copy->options.index, number}] = logit->entries;
+  }
+}
+
 // Each run of entries of the shorter score asks for a threshold on the other one. Against a table
 // or a constant the runs are single entries. Between two lines they lose a little.
 Lit LogitGates::surely_on_line(const Logit& left, const Logit& right, OutputOrder order) {
   const auto &one = left.score->line, &two = right.score->line;
   if (one && two && one->slope == two->slope && order.depends_on_gap())
     return surely_by_gap(left, right, order);
+  if (left.score != &kZeroScore && right.score != &kZeroScore) note_windows();
   const auto reaches = [&](const Logit& logit, int row, std::int64_t entry) {
     if (entry <= logit.entries.low || entry > logit.entries.high)
       return Lit::constant(entry <= logit.entries.low);
     return difference_at_least(row, logits_.back().low_row, logit.score->sum_at(entry));
   };
-  constexpr std::int64_t kMostRuns = 1024;
+  constexpr std::int64_t kMostRuns = 1024;  // a proof needs the plain translation's runs
   const bool runs_on_right = right.entries.size() <= left.entries.size();
   const Interval all = runs_on_right ? right.entries : left.entries;
   const std::int64_t length = (all.size() + kMostRuns - 1) / kMostRuns;

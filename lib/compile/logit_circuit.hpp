@@ -55,6 +55,7 @@ class LogitGates {
   // That the order holds in every reading, where a score is a line.
   Lit surely_on_line(const Logit& left, const Logit& right, OutputOrder order);
   Lit surely_by_gap(const Logit& left, const Logit& right, OutputOrder order);
+  void note_windows();
   Truth compare(const Logit& left, const Logit& right, OutputOrder order);
   // What the left and the right sum are multiplied by.
   using Factors = std::pair<int, int>;
@@ -65,7 +66,8 @@ class LogitGates {
 
   Builder& builder_;
   std::vector<const NetworkCopy*> copies_;
-  bool twins_ = false;         // the second copy is the first, so both must round alike
+  bool twins_ = false;  // the second copy is the first, so both must round alike
+  bool has_noted_windows_ = false;
   std::vector<Logit> logits_;  // the last is the constant
   std::shared_ptr<Weights> weights_;
   std::optional<Sums> sums_;

@@ -4,6 +4,7 @@
 
 #include "lib/encode/encode.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/onnx_chain.hpp"
 
 namespace bnn::test {
 namespace {
@@ -239,6 +240,33 @@ TEST_F(BnnProof, ArchivesEveryProperty) {
     expect_status(status, "bnnsolve " + query + " --archive a.tar");
     expect_status(0, "bnnproof check a.tar");
   }
+}
+
+// The first output is above the second by at most 0.0803, where both inputs are high.
+TEST_F(BnnProof, ComparesRealOutputsOfTwoModels) {
+  const auto model = [](const std::vector<float>& weights) {
+    return OnnxChain({1, 2}).with("Sub", 0.5F).binarize().dense(1, weights).then("Sigmoid").bytes();
+  };
+  scratch.write("f.onnx", model({0.8123F, 0.3377F}));
+  scratch.write("g.onnx", model({0.5F, 0.25F}));
+  scratch.write("p.vnnlib", R"((vnnlib-version <2.0>)
+(declare-network f (declare-input X float32 [1,2]) (declare-output Y float32 [1,1]))
+(declare-network g (declare-input U float32 [1,2]) (declare-output V float32 [1,1]))
+(assert (and (<= 0 X[0,0] 1) (<= 0 X[0,1] 1) (<= 0 U[0,0] 1) (<= 0 U[0,1] 1)))
+(assert (and (== X[0,0] U[0,0]) (== X[0,1] U[0,1])))
+(assert (> (- Y[0,0] V[0,0]) 0.085))
+)");
+  const std::string solve = "bnnsolve f.onnx --other g.onnx --archive a.tar ";
+  expect_status(10, solve + "--property equivalence --range 0:1 --tolerance 0.08");
+  for (const char* query : {"p.vnnlib", "--property equivalence --range 0:1 --tolerance 0.085"}) {
+    expect_status(20, solve + query);
+    EXPECT_THAT(expect_status(0, "bnnproof check a.tar"),
+                HasSubstr("refutes the plain translation"));
+  }
+  expect_status(0,
+                "tar xf a.tar; grep '^    bnnproof translate.*--windows' README.txt >go && sh go");
+  expect_broken("network", rehashed("sed -i 's/\\[0,/[1,/g' windows.json"));
+  expect_broken("network", rehashed("sed -i 's/\\[0,/[-1,/' windows.json"));
 }
 
 TEST_F(BnnProof, HoldsTheModelsSideFiles) {

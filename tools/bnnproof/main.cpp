@@ -1,6 +1,7 @@
 // Packs and checks proof archives, and checks or converts bare proofs.
 
 #include "formats/archive/pack.hpp"
+#include "formats/archive/windows_file.hpp"
 #include "formats/proof/veripb_writer.hpp"
 #include "formats/report/interpret.hpp"
 #include "formats/report/report.hpp"
@@ -61,9 +62,13 @@ ExitCode run_translate(const Arguments& arguments) {
   if (loaded.query.minimize || loaded.query.count != Count::No)
     fail("only a yes-or-no query can be translated; drop --minimize or --count");
   const std::filesystem::path output = arguments.text("formula").value_or("-");
-  refuse_overwriting({&output, 1}, loaded.inputs);
+  std::vector<std::filesystem::path> inputs = loaded.inputs;
+  LogitWindows windows;
+  if (const auto path = arguments.text("windows"))
+    windows = read_windows(inputs.emplace_back(*path));
+  refuse_overwriting({&output, 1}, inputs);
   OutputFile file(output);
-  write_network_opb(query_to_refute(loaded.query), file);
+  write_network_opb(query_to_refute(loaded.query), windows, file);
   file.commit();
   return ExitCode::Success;
 }
@@ -88,7 +93,8 @@ ProgramDescription describe() {
        {"model", "MODEL", "where the map's model is now"},
        {"other", "MODEL", "where the map's second model is now"}}};
   const OptionGroup translate{"Output",
-                              {{"formula,o", "OPB", "where to write it (standard output)"}}};
+                              {{"formula,o", "OPB", "where to write it (standard output)"},
+                               {"windows", "FILE", "an archive's windows.json, if it has one"}}};
   const OptionGroup convert{"Options",
                             {{"output,o", "LRAT", "where to write it (standard output)"},
                              {"text", "", "write text instead of binary LRAT"}}};

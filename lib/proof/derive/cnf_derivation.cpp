@@ -240,7 +240,7 @@ class ClauseDeriver final : public ClauseSink, public Commentary {
 
 void write_cnf_derivation(const Query& query, const Circuit& circuit, Encoding encoding,
                           std::span<const std::int32_t> numbers, ProofSink& sink) {
-  Prover prover(query, sink);
+  Prover prover(query, circuit.legend.windows, sink);
   DefinedCircuit defined(prover, circuit, numbers);
   link_circuit(prover, query, defined);
   ClauseDeriver deriver(prover, defined, encoding, numbers);

@@ -82,8 +82,18 @@ Circuit compile_for_proof(const Query& query) {
   return compile(query, {.readings = Readings::Some, .ranks_classes = false});
 }
 
-bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::Effort> most) {
-  Prover prover(query, sink);
+LogitWindows windows_for_proof(const Query& query) {
+  const auto has_lines = [](const Model* model) {
+    const auto is_line = [](const Score& score) { return score.line.has_value(); };
+    return model != nullptr && std::ranges::any_of(model->network.scores, is_line);
+  };
+  if (!has_lines(query.model.get()) && !has_lines(query.other.get())) return {};
+  return compile_for_proof(query).legend.windows;
+}
+
+bool write_cut_proof(const Query& query, const LogitWindows& windows, ProofSink& sink,
+                     std::optional<search::Effort> most) {
+  Prover prover(query, windows, sink);
   if (prover.is_refuted()) {
     prover.conclude();
     return true;

@@ -36,7 +36,11 @@ class TreeSteps final : public search::RefutationLog {
 // The query's circuit for some reading, without what a proof cannot follow.
 Circuit compile_for_proof(const Query& query);
 
+// Those of that circuit.
+LogitWindows windows_for_proof(const Query& query);
+
 // False, with the proof left unfinished, if the engine gives up or needs more effort.
-bool write_cut_proof(const Query& query, ProofSink& sink, std::optional<search::Effort> most);
+bool write_cut_proof(const Query& query, const LogitWindows& windows, ProofSink& sink,
+                     std::optional<search::Effort> most);
 
 }  // namespace bnn::proof

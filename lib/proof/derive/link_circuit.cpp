@@ -56,12 +56,15 @@ class Linker {
     circuit_.define_gates(prover_);
     facts_ = circuit_.order_rows(prover_);
     for (const search::GateRow& row : circuit_.rows) {
+      // Once the circuit has been renumbered, a row's terms can be in any order.
+      LinearSum sum = row.sum;
+      std::ranges::sort(sum.terms, {}, [](const Term& term) { return term.lit.var().number; });
       for (const Gate& gate : row.gates) {
-        const Shape shape = shape_of(row.sum, gate.bound);
+        const Shape shape = shape_of(sum, gate.bound);
         if (!shape.folded) gates_[shape.key] = Lit(gate.out) ^ shape.negated;
       }
     }
-    if (!plain_.flips.empty()) flips_.emplace(prover_, images_, query_.limits.weight_flips);
+    if (!plain_.flips.empty()) flips_.emplace(prover_, images_, query_);
     for (const pb::Outline::Gate& gate : plain_.gates) link(gate);
     link_goal(prover_, circuit_, images_);
     state_facts();
@@ -176,6 +179,7 @@ class Linker {
       equate(gate, *label);
       return;
     }
+    if (flips_ && flips_->link_product(gate)) return;
     std::vector<Term> terms = images_.terms_of(gate.id, out);
     std::int64_t total = 0;
     Interval reach;
@@ -264,12 +268,13 @@ class Linker {
       state({~edge.value, edge.may}, "knife edges");
       state({edge.value, ~edge.must}, "knife edges");
     }
+    if (flips_ && query_.limits.weight_flips == 1) flips_->prove_chain(circuit_);
     // The exclusions come first among the constraints, in their order.
     for (std::size_t i = 0; i < source.constraints.size(); ++i) {
       const Lit constraint = circuit_.in_proof(source.constraints[i]);
       if (i < plain_.exclusions.size()) images_.imply(plain_.exclusions[i], kTrue, constraint);
-      if (query_.limits.weight_flips > 1 && i + 1 == source.constraints.size())
-        images_.imply(plain_.flip_limit, kTrue, constraint);
+      if (flips_ && !prover_.follows({constraint}))
+        images_.imply(flips_->restore(), kTrue, constraint);
       state({constraint}, "region");
     }
     if (source.budget) {

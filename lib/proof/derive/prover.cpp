@@ -50,9 +50,9 @@ Combination& Combination::divide(std::int64_t divisor) {
   return *this;
 }
 
-Prover::Prover(const Query& query, ProofSink& sink)
+Prover::Prover(const Query& query, const LogitWindows& windows, ProofSink& sink)
     : sink_(sink),
-      plain_(pb::translate(query, *checker_)),
+      plain_(pb::translate(query, windows, *checker_)),
       variables_(static_cast<std::int32_t>(plain_.variables)),
       last_id_(plain_.inequalities),
       stated_units_(checker_->propagator().trail().size()) {
@@ -171,12 +171,16 @@ void Prover::erase_subsumed(std::span<const Id> ids) {
   sink_.erase(latest_first);
 }
 
-// VeriPB forgets what an erased inequality has propagated, so those units are stated first.
 void Prover::erase_after(Id mark, std::vector<Id> kept) {
   std::sort(kept.begin(), kept.end());
   std::vector<Id> ids;
   std::set_difference(std::upper_bound(erasable_.begin(), erasable_.end(), mark), erasable_.end(),
                       kept.begin(), kept.end(), std::back_inserter(ids));
+  erase(ids);
+}
+
+// VeriPB forgets what an erased inequality has propagated, so those units are stated first.
+void Prover::erase(std::span<const Id> ids) {
   if (ids.empty()) return;
   const std::size_t before = erasable_.size();
   if (const auto trail = consequences({})) {

@@ -48,7 +48,7 @@ class Combination {
 
 class Prover {
  public:
-  Prover(const Query& query, ProofSink& sink);
+  Prover(const Query& query, const LogitWindows& windows, ProofSink& sink);
 
   const pb::Outline& plain() const { return plain_; }
   const pb::Inequality& at(Id id) const { return checker_->at(id); }
@@ -69,6 +69,8 @@ class Prover {
 
   // Erases what was derived after `mark`, but for `kept`, and for the units that it has given.
   void erase_after(Id mark, std::vector<Id> kept = {});
+  // The same for these, which ascend.
+  void erase(std::span<const Id> ids);
   // Only what the rest implies by propagation.
   void erase_subsumed(std::span<const Id> ids);
   // The formula must propagate to a conflict.

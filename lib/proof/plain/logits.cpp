@@ -7,6 +7,7 @@ namespace bnn::pb {
 namespace {
 
 const Score kZero{0, 1, {0.0F}};
+constexpr std::int64_t kMostRuns = 1024;
 
 // A line's error, and what our own arithmetic in doubles can add to it.
 double error_of(const Score& score) {
@@ -21,8 +22,14 @@ Logits::Logit& Logits::logit_of(Name name) {
   if (is_new && name.evaluation != nullptr) {
     const Network& network = name.evaluation->model().network;
     const Neuron& neuron = network.head.neurons[name.logit];
-    entry->second = {&network.scores[neuron.activation],
-                     name.evaluation->sum_of(network.head, neuron)};
+    Logit& logit = entry->second = {&network.scores[neuron.activation],
+                                    name.evaluation->sum_of(network.head, neuron)};
+    const Interval all = logit.window = {0, logit.score->size() - 1};
+    if (const auto given = windows_.find({name.evaluation->copy(), name.logit});
+        given != windows_.end()) {
+      logit.window.low = all.nearest(given->second.low);
+      logit.window.high = logit.window.nearest(given->second.high);
+    }
   }
   return entry->second;
 }
@@ -70,8 +77,38 @@ Literal Logits::by_tables(Logit& left, Logit& right, OutputOrder order) {
   return out;
 }
 
-// Where a logit is a line and has no table, one inequality on the sums.
-Literal Logits::by_sums(const Logit& left, const Logit& right, OutputOrder order) {
+Literal Logits::reaches(Logit& logit, std::int64_t entry) {
+  if (entry <= 0 || entry >= logit.score->size()) return Literal::constant(entry <= 0);
+  const auto [known, is_new] = logit.reaches.try_emplace(entry);
+  if (is_new) known->second = formula_.reaches(logit.sum, logit.score->sum_at(entry));
+  return known->second;
+}
+
+// The shorter window is cut into runs. In each, the other logit must be where it may give the order
+// with that run's best end. Outside the window the order may always hold, so any window is sound.
+Literal Logits::by_runs(Logit& left, Logit& right, OutputOrder order) {
+  const auto is_beaten = [&](std::int64_t own, std::int64_t rival) {
+    return order.opposite().holds_down_from(right.score->possible(rival),
+                                            left.score->possible(own));
+  };
+  const bool cuts_left = left.window.size() <= right.window.size();
+  Logit &cut = cuts_left ? left : right, &other = cuts_left ? right : left;
+  const std::int64_t length = (cut.window.size() + kMostRuns - 1) / kMostRuns;
+  std::vector<Literal> cases;
+  for (std::int64_t first = cut.window.low; first <= cut.window.high; first += length) {
+    const std::int64_t last = std::min(first + length - 1, cut.window.high);
+    const std::int64_t turn = first_left({0, other.score->size() - 1}, [&](std::int64_t entry) {
+      return cuts_left ? !is_beaten(last, entry) : is_beaten(entry, first);
+    });
+    const Literal is_high = reaches(left, cuts_left ? first : turn);
+    cases.push_back(formula_.both(is_high, ~reaches(right, cuts_left ? turn : last + 1)));
+  }
+  return formula_.only_if_any(
+      {formula_.any(cases), ~reaches(cut, cut.window.low), reaches(cut, cut.window.high + 1)});
+}
+
+// Where a logit is a line and has no table: one inequality on the sums, if that can say it.
+Literal Logits::by_sums(Logit& left, Logit& right, OutputOrder order) {
   const Score &own = *left.score, &rival = *right.score;
   const OutputOrder opposite = order.opposite();
   Sum difference = left.sum;
@@ -95,9 +132,7 @@ Literal Logits::by_sums(const Logit& left, const Logit& right, OutputOrder order
              (error == 0 && behind == 0 && opposite.must_hold({}, {}));
     });
   } else {
-    fail(
-        "a proof compares outputs with real weights only with a number, or within one network and "
-        "without a Sigmoid");
+    return by_runs(left, right, order);
   }
   const Literal out = formula_.only_if(difference, least);
   formula_.outline.conditions.back().reads_sums = true;

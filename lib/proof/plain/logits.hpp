@@ -23,7 +23,7 @@ class Logits {
     auto operator<=>(const Name&) const = default;
   };
 
-  explicit Logits(Formula& formula) : formula_(formula) {}
+  Logits(Formula& formula, const LogitWindows& windows) : formula_(formula), windows_(windows) {}
 
   // Unless `differ` holds, every evaluation has the logits of the first.
   void compare_alike(const Evaluation& first, Literal differ) {
@@ -38,14 +38,19 @@ class Logits {
     const Score* score = nullptr;
     Sum sum;
     std::optional<int> place;  // in the outline, once it has digits
+    Interval window;
+    std::map<std::int64_t, Literal> reaches;  // by entry
   };
 
   Logit& logit_of(Name name);
   const std::vector<Literal>& digits_of(Logit& logit);
   Literal by_tables(Logit& left, Logit& right, OutputOrder order);
-  Literal by_sums(const Logit& left, const Logit& right, OutputOrder order);
+  Literal by_sums(Logit& left, Logit& right, OutputOrder order);
+  Literal by_runs(Logit& left, Logit& right, OutputOrder order);
+  Literal reaches(Logit& logit, std::int64_t entry);
 
   Formula& formula_;
+  const LogitWindows& windows_;
   const Evaluation* first_ = nullptr;
   Literal differ_ = kAlways;
   std::map<Name, Logit> logits_;

@@ -24,6 +24,7 @@ class Evaluation {
   Evaluation(Formula& formula, Inputs& inputs, const Model& model, Place place);
 
   const Model& model() const { return model_; }
+  int copy() const { return place_.copy; }
   Sum sum_of(const Layer& layer, const Neuron& neuron) const;
   // One of these holds unless the twin gives the same logits; `kAlways` if that cannot be told.
   std::vector<Literal> logits_may_differ();

@@ -22,8 +22,8 @@ void refuse_unknown(const Query& query) {
 // Each function gives a literal that may hold wherever some reading makes its statement true.
 class Goal {
  public:
-  Goal(Formula& formula, Inputs& inputs, const Query& query)
-      : formula_(formula), inputs_(inputs), query_(query), logits_(formula) {}
+  Goal(Formula& formula, Inputs& inputs, const Query& query, const LogitWindows& windows)
+      : formula_(formula), inputs_(inputs), query_(query), logits_(formula, windows) {}
 
   Literal is_reached() {
     if (query_.is_about_outputs()) return outputs_move();
@@ -207,11 +207,11 @@ class Goal {
 
 }  // namespace
 
-Outline translate(const Query& query, FormulaSink& sink) {
+Outline translate(const Query& query, const LogitWindows& windows, FormulaSink& sink) {
   refuse_unknown(query);
   Formula formula(sink);
   Inputs inputs(formula, query);
-  const Literal goal = Goal(formula, inputs, query).is_reached();
+  const Literal goal = Goal(formula, inputs, query, windows).is_reached();
   inputs.require_region();
   formula.clause({goal});
   return std::move(formula.outline);

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "lib/circuit/logit_windows.hpp"
 #include "lib/network/output_order.hpp"
 #include "lib/proof/check/cutting_planes.hpp"
 #include "lib/query/query.hpp"
@@ -68,7 +69,8 @@ struct Outline {
   Id flip_limit = 0;
 };
 
-// The query neither minimizes nor counts.
-Outline translate(const Query& query, FormulaSink& sink);
+// The query neither minimizes nor counts. The windows need no trust: they only say where a
+// comparison is fine. A logit that has none gets its whole range.
+Outline translate(const Query& query, const LogitWindows& windows, FormulaSink& sink);
 
 }  // namespace bnn::pb

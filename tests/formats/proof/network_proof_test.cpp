@@ -1,6 +1,7 @@
 // Proofs that start at the plain translation, on seeded queries of every property.
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <random>
 
 #include "formats/formula/write_formula.hpp"
@@ -13,6 +14,7 @@
 #include "lib/proof/derive/cut_proof.hpp"
 #include "lib/proof/derive/input_tree.hpp"
 #include "lib/proof/derive/link_circuit.hpp"
+#include "lib/query/output_comparison.hpp"
 #include "lib/query/region.hpp"
 #include "lib/search/cut/cut_search.hpp"
 #include "tests/formats/proof/pb_texts.hpp"
@@ -41,7 +43,7 @@ bool has_model(const Circuit& circuit) {
 
 std::string opb_of(const Query& query) {
   StringSink sink;
-  write_network_opb(query, sink);
+  write_network_opb(query, proof::windows_for_proof(query), sink);
   return sink.text;
 }
 
@@ -61,7 +63,9 @@ std::string steps_of(Write write) {
 }
 
 std::string refutation_of(const Query& query) {
-  return steps_of([&](auto& sink) { EXPECT_TRUE(proof::write_cut_proof(query, sink, {})); });
+  const LogitWindows windows = proof::windows_for_proof(query);
+  return steps_of(
+      [&](auto& sink) { EXPECT_TRUE(proof::write_cut_proof(query, windows, sink, {})); });
 }
 
 std::string derivation_of(const Query& query, const Circuit& circuit, Encoding encoding) {
@@ -70,10 +74,10 @@ std::string derivation_of(const Query& query, const Circuit& circuit, Encoding e
 }
 
 // By branching on each variable in turn.
-bool has_plain_solution(const Query& query) {
+bool has_plain_solution(const Query& query, const LogitWindows& windows = {}) {
   NoSink nowhere;
   VeriPbWriter writer(nowhere);
-  proof::Prover prover(query, writer);
+  proof::Prover prover(query, windows, writer);
   std::vector<Lit> all;
   for (Var var{1}; var.number <= prover.plain().variables; ++var.number) all.emplace_back(var);
   return !prover.prove({}, all, INT_MAX);
@@ -156,17 +160,18 @@ TEST(NetworkProofs, TwoCopiesOfANetworkCompareTheirLogitsAlike) {
 }
 
 // Trying all cases hides a gap in a small query, and cannot in a large one.
+void expect_derived(const Query& query, int seed) {
+  const Circuit compiled = proof::compile_for_proof(query);
+  const auto link = [&](proof::ProofSink& sink) {
+    proof::Prover prover(query, compiled.legend.windows, sink);
+    proof::DefinedCircuit circuit(prover, compiled);
+    proof::link_circuit(prover, query, circuit, 0);
+  };
+  EXPECT_EQ(refusal([&] { steps_of(link); }), "accepted") << query.traits().name << " " << seed;
+}
+
 TEST(NetworkProofs, CircuitsAreDerivedWithoutTryingAllCases) {
   const std::vector<Question> questions = further_questions();
-  const auto expect_derived = [](const Query& query, int seed) {
-    const Circuit compiled = proof::compile_for_proof(query);
-    const auto link = [&](proof::ProofSink& sink) {
-      proof::Prover prover(query, sink);
-      proof::DefinedCircuit circuit(prover, compiled);
-      proof::link_circuit(prover, query, circuit, 0);
-    };
-    EXPECT_EQ(refusal([&] { steps_of(link); }), "accepted") << query.traits().name << " " << seed;
-  };
   for (int seed = 0; seed < 6 * seed_count(200); ++seed)
     expect_derived(query_for_proof(seed), seed);
   for (int seed = 0; seed < 2 * seed_count(200); ++seed)
@@ -199,13 +204,190 @@ TEST(NetworkProofs, FurtherQuestionsAreTranslatedAndProved) {
   }
 }
 
+std::vector<float> drawn_signs(std::mt19937& random, int count) {
+  std::vector<float> signs(count);
+  for (float& sign : signs) sign = random() % 2 == 0 ? 1 : -1;
+  return signs;
+}
+
+// One hidden layer on bits. The outputs' weights are real, or only their signs.
+std::shared_ptr<const Model> real_output_model(int seed, float scale, bool has_sigmoid,
+                                               bool has_signs = false) {
+  constexpr int kBits = 4, kHidden = 20;
+  std::mt19937 random(seed);
+  const std::vector<float> first = drawn_signs(random, kHidden * kBits);
+  std::vector<float> last = drawn_signs(random, 2 * kHidden);
+  for (float& weight : last)
+    weight *= scale * (has_signs ? 0.25F : 0.01F + static_cast<float>(random() % 9973) / 2e4F);
+  OnnxChain chain({1, kBits});
+  chain.with("Sub", 0.5F)
+      .binarize()
+      .dense(kHidden, first)
+      .binarize()
+      .dense(2, last, {0.3F, -scale});
+  if (has_sigmoid) chain.then("Sigmoid");
+  return std::make_shared<Model>(lower(chain.graph(), integer_domain(kBits, {0, 1})));
+}
+
+// The largest value that `measure` takes of two models' outputs, on any bits.
+template <typename Measure>
+double largest_of(const Model& first, const Model& second, Measure measure) {
+  const auto outputs_at = [](const Model& model, const Point& point) {
+    std::vector<double> outputs;
+    for (const double logit : logits_at(model, point))
+      outputs.push_back(model.graph.head == Head::Sigmoid ? 1 / (1 + std::exp(-logit)) : logit);
+    return outputs;
+  };
+  double largest = -HUGE_VAL;
+  Point point(first.graph.input_count);
+  for (int bits = 0; bits < 1 << point.size(); ++bits) {
+    for (std::size_t i = 0; i < point.size(); ++i) point[i] = bits >> i & 1;
+    largest = std::max(largest, measure(outputs_at(first, point), outputs_at(second, point)));
+  }
+  return largest;
+}
+
+// Just inside the largest gap, the translation has a solution whatever the windows are. Past it by
+// more than a run, there is a proof.
+TEST(NetworkProofs, CompareRealOutputsRunByRun) {
+  for (int seed = 0; seed < 5; ++seed) {
+    SCOPED_TRACE(seed);
+    const bool has_sigmoid = seed % 2 == 0, has_table = seed / 2 == 1, is_one_network = seed == 4;
+    Query query{Property::Equivalence, real_output_model(seed, 1, has_sigmoid)};
+    ASSERT_TRUE(query.model->network.scores[0].line);
+    if (is_one_network) query.property = Property::Assertions;
+    if (!is_one_network) query.other = real_output_model(seed, 2.7F, has_sigmoid, has_table);
+    const double gap = largest_of(*query.model, model_of(query, 1), [&](auto one, auto two) {
+      if (is_one_network) return one[0] - one[1];
+      return std::max(std::fabs(one[0] - two[0]), std::fabs(one[1] - two[1]));
+    });
+    const auto ask_for = [&](double least) {
+      if (!is_one_network) query.tolerance = least;
+      if (is_one_network)
+        query.assertions.formula =
+            comparing({.left = output(0), .right = output(1), .offset = least});
+    };
+
+    ask_for(gap - 1e-6);
+    LogitWindows windows = proof::windows_for_proof(query);
+    ASSERT_FALSE(windows.empty());
+    EXPECT_TRUE(has_plain_solution(query, windows));
+    std::mt19937_64 random(seed);
+    for (auto& [name, window] : windows) {
+      window.low += static_cast<std::int64_t>(random() % (window.size() + 100));
+      window.high = window.low + static_cast<std::int64_t>(random() % 100);
+    }
+    EXPECT_TRUE(has_plain_solution(query, windows));
+
+    ask_for(gap + 0.03);
+    expect_derived(query, seed);
+    const std::string opb = opb_of(query);
+    EXPECT_EQ(refusal([&] { check_texts(opb, refutation_of(query)); }), "accepted");
+    if (!has_table) continue;
+    const Circuit circuit = compile(query);
+    EXPECT_EQ(refusal([&] {
+                check_texts(opb, derivation_of(query, circuit, Encoding::Adder),
+                            cnf_of(circuit, Encoding::Adder));
+              }),
+              "accepted");
+    // A compiler that took the wider tolerance for this one would lose the witness.
+    ask_for(gap - 1e-6);
+    EXPECT_THAT(refusal([&] { derivation_of(query, circuit, Encoding::Auto); }),
+                testing::HasSubstr("could not be derived"));
+  }
+}
+
+// Every neuron is far from its step, and the first class far ahead.
+Query flips_in_rows(int rows, int columns, int most_flips) {
+  std::vector<float> last(2 * static_cast<std::size_t>(rows), 1);
+  std::fill(last.begin() + rows, last.end(), -1);
+  const Graph graph =
+      OnnxChain({1, columns})
+          .with("Sub", 0.5F)
+          .binarize()
+          .dense(rows, std::vector<float>(static_cast<std::size_t>(rows) * columns, 1))
+          .binarize()
+          .dense(2, last)
+          .graph();
+  Query query{Property::Robustness,
+              std::make_shared<Model>(lower(graph, integer_domain(columns, {0, 1}),
+                                            KnifeEdges::Sums, Signs::Flipping))};
+  query.images = {Point(columns, 1)};
+  query.labels = {ClassIndex{0}};
+  query.budget = 0;
+  query.limits.weight_flips = most_flips;
+  return query;
+}
+
+// Counts the terms that the steps add up, which is what checking them costs.
+std::int64_t terms_added_for(const Query& query) {
+  struct Counter final : proof::ProofSink {
+    void start(const pb::Outline& /*formula*/) override {}
+    void name(Var /*variable*/, std::int32_t /*number*/) override {}
+    void rup(const pb::Inequality& lemma) override { checker.rup(lemma); }
+    void red(const pb::Inequality& lemma, pb::Literal witness) override {
+      checker.red(lemma, witness);
+    }
+    void pol(std::span<const pb::Operation> operations) override {
+      for (const auto& [kind, number] : operations)
+        terms += kind == pb::Operation::Kind::Push ? std::ssize(checker.at(number).terms) : 1;
+      checker.pol(operations);
+    }
+    void erase(std::span<const pb::Id> ids) override { checker.erase(ids); }
+    void contradiction(pb::Id id) override { checker.contradiction(id); }
+
+    pb::Checker checker;
+    std::int64_t terms = 0;
+  } counter;
+  pb::translate(query, {}, counter.checker);
+  EXPECT_TRUE(proof::write_cut_proof(query, {}, counter, {}));
+  EXPECT_TRUE(counter.checker.refuted());
+  return counter.terms;
+}
+
+TEST(NetworkProofs, OfFlipsGrowWithTheWeights) {
+  for (const int most_flips : {1, 2}) {
+    EXPECT_LT(terms_added_for(flips_in_rows(400, 9, most_flips)),
+              6 * terms_added_for(flips_in_rows(100, 9, most_flips)));
+  }
+}
+
+// A compiler that allowed too few flips would lose the witnesses.
+TEST(NetworkProofs, OfFlipsHoldOnlyUpToTheLimit) {
+  for (const int needed : {2, 3}) {
+    const Query safe = flips_in_rows(needed, 9, needed - 1),
+                unsafe = flips_in_rows(needed, 9, needed + 1);
+    ASSERT_EQ(brute_force(safe).witnesses, 0);
+    const std::string opb = opb_of(safe), steps = refutation_of(safe);
+    EXPECT_EQ(refusal([&] { check_texts(opb, steps); }), "accepted");
+    EXPECT_TRUE(has_plain_solution(unsafe));
+    EXPECT_THAT(refusal([&] { check_texts(opb_of(unsafe), steps); }),
+                testing::HasSubstr("does not hold"));
+    EXPECT_THAT(refusal([&] { derivation_of(unsafe, compile(safe), Encoding::Auto); }),
+                testing::HasSubstr("could not be derived"));
+  }
+}
+
+TEST(NetworkProofs, VeriPbAgreesOnFlips) {
+  if (!can_run("veripb")) return;
+  const Scratch scratch;
+  for (int seed = 0, tried = 0; tried < 8; ++seed) {
+    const Query query = random_query(seed, {Property::Robustness, Question::Twist::WeightFlips});
+    if (has_model(compile(query))) continue;
+    ++tried;
+    scratch.write("network.opb", opb_of(query));
+    scratch.write("proof.pbp", refutation_of(query));
+    EXPECT_EQ(scratch.run("veripb --requireUnsat network.opb proof.pbp").status, 0) << seed;
+  }
+}
+
 TEST(NetworkProofs, CanBranchOnTheInputsAlone) {
   for (int seed = 0; seed < 6 * seed_count(30); ++seed) {
     const Query query = query_for_proof(seed);
     const Circuit compiled = compile(query);
     bool is_refuted = false;
     const std::string steps = steps_of([&](auto& sink) {
-      proof::Prover prover(query, sink);
+      proof::Prover prover(query, compiled.legend.windows, sink);
       proof::DefinedCircuit circuit(prover, compiled);
       proof::link_circuit(prover, query, circuit);
       proof::TreeSteps tree(prover, circuit);
@@ -269,7 +451,7 @@ std::vector<Planted> planted_faults() {
 // Takes every step on trust, as a prover with a fault of its own would.
 std::string forged(const Planted& planted, const Circuit& defined, bool by_inputs) {
   return steps_of([&](auto& sink) {
-    proof::Prover prover(planted.query, sink);
+    proof::Prover prover(planted.query, {}, sink);
     proof::DefinedCircuit circuit(prover, defined);
     refusal([&] { proof::link_circuit(prover, planted.query, circuit); });
     proof::TreeSteps steps(prover, circuit);
