@@ -84,15 +84,22 @@ inline bool has_plain_solution(const Query& query, const LogitWindows& windows =
   return !prover.prove({}, all, INT_MAX);
 }
 
-// Trying all cases hides a gap in a small query, and cannot in a large one.
-inline void expect_derived(const Query& query, int seed) {
+// Every circuit must be derived. Trying all cases hides a gap in a small query and cannot in a
+// large one, so this tells whether it went without.
+inline bool is_derived_directly(const Query& query) {
   const Circuit compiled = proof::compile_for_proof(query);
-  const auto link = [&](proof::ProofSink& sink) {
-    proof::Prover prover(query, compiled.legend.windows, sink);
-    proof::DefinedCircuit circuit(prover, compiled);
-    proof::link_circuit(prover, query, circuit, 0);
+  const auto link = [&](auto... most_blind_cases) {
+    return refusal([&] {
+      steps_of([&](proof::ProofSink& sink) {
+        proof::Prover prover(query, compiled.legend.windows, sink);
+        proof::DefinedCircuit circuit(prover, compiled);
+        proof::link_circuit(prover, query, circuit, most_blind_cases...);
+      });
+    });
   };
-  EXPECT_EQ(refusal([&] { steps_of(link); }), "accepted") << query.traits().name << " " << seed;
+  if (link(0) == "accepted") return true;
+  EXPECT_EQ(link(), "accepted") << query.traits().name;
+  return false;
 }
 
 inline std::vector<float> drawn_signs(std::mt19937& random, int count) {

@@ -74,7 +74,7 @@ TEST(NetworkProofs, CompareRealOutputsRunByRun) {
     EXPECT_TRUE(has_plain_solution(query, windows));
 
     ask_for(gap + 0.03);
-    expect_derived(query, seed);
+    EXPECT_TRUE(is_derived_directly(query));
     const std::string opb = opb_of(query);
     EXPECT_EQ(refusal([&] { check_texts(opb, refutation_of(query)); }), "accepted");
     if (!has_table) continue;
