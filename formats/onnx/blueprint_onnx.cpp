@@ -74,7 +74,7 @@ std::string gathered_sums(OnnxBuilder& onnx, const std::string& units,
     parts.push_back(onnx.node("Flatten", {sums}));
     for (const std::size_t neuron : block.neurons) places[neuron] = place++;
   }
-  const std::string joined = onnx.node("Concat", parts, along_units);
+  std::string joined = onnx.node("Concat", parts, along_units);
   if (std::ranges::is_sorted(places)) return joined;
   return onnx.node("Gather", {joined, onnx.constant({std::ssize(places)}, places, OnnxType::Int32)},
                    along_units);

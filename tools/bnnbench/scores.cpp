@@ -43,7 +43,7 @@ std::string limits_text(const Row& run) {
 bool is_solved(const Row& run) { return cell(run, "status") == "solved"; }
 
 std::string outcome_text(const Row& run) {
-  const std::string text = cell(run, is_solved(run) ? "seconds" : "status");
+  const std::string& text = cell(run, is_solved(run) ? "seconds" : "status");
   if (is_solved(run) || cell_value(run, "score") == 0) return text;
   return fmt::format("{} (score {:.3f})", text, cell_value(run, "score"));
 }
