@@ -37,8 +37,9 @@ target_link_libraries(test_cli PRIVATE bnnbench_parts)
 
 set(oracle_python sh ${CMAKE_CURRENT_SOURCE_DIR}/oracle_python.sh)
 
-# 300 seeds of the differential test, in parts that can run side by side.
-foreach(seeds 0:100 100:200 200:300)
+# 300 seeds of the differential test, in parts that can run side by side. Seed 2325 minimizes
+# over many budgets that each meet a knife edge.
+foreach(seeds 0:100 100:200 200:300 2325:2326)
   string(REPLACE ":" "_" name "differential_${seeds}")
   add_test(NAME ${name} COMMAND ${oracle_python} ${CMAKE_CURRENT_SOURCE_DIR}/differential/run.py
     --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --seeds ${seeds} --keep ${CMAKE_CURRENT_BINARY_DIR}/failed)

@@ -106,9 +106,12 @@ void Attempt::start() {
 std::optional<Answer> Attempt::advance(Effort effort) {
   std::optional<Answer> answer;
   try {
-    throw_if_stopped();
-    if (!engine_) start();
-    answer = take(engine_->advance(effort, options_.threads));
+    // A new circuit gets its slice at once, so that enough effort always ends in one call.
+    do {
+      throw_if_stopped();
+      if (!engine_) start();
+      answer = take(engine_->advance(effort, options_.threads));
+    } while (!answer && !engine_);
   } catch (const Stopped&) {
     invariant(stopped());
   }
