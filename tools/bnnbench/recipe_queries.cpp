@@ -22,8 +22,7 @@ const std::map<std::string, Interval>& dial_ranges() {
 Setting checked_setting(Setting setting) {
   for (auto& [name, value] : setting) {
     const Interval range = dial_ranges().at(name);
-    const Arguments flag{.options = {{name, {value}}}};
-    value = std::to_string(flag.integer(name, range.low, range.high).value_or(0));
+    value = std::to_string(option_integer(name, value, range.low, range.high));
   }
   return setting;
 }

@@ -38,8 +38,7 @@ std::vector<Variant> read_variants(const Arguments& arguments, const Query& quer
   std::vector<std::optional<std::uint64_t>> seeds;
   for (const std::string& list : arguments.all("shuffle")) {
     for (const std::string& seed : dial_values("shuffle", list))
-      seeds.emplace_back(
-          Arguments{.options = {{"shuffle", {seed}}}}.integer("shuffle", 0, kLargest));
+      seeds.emplace_back(option_integer("shuffle", seed, 0, kLargest));
   }
   if (seeds.empty()) seeds.emplace_back();
   variant.formula.max_clauses =

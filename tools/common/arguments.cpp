@@ -21,12 +21,16 @@ void Arguments::refuse(const std::string& name, bool clashes, std::string_view r
 std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int64_t low,
                                                std::int64_t high) const {
   const auto given = text(name);
-  if (!given) return std::nullopt;
-  const auto value = parse_integer(trim(*given));
+  return given ? std::optional(option_integer(name, *given, low, high)) : std::nullopt;
+}
+
+std::int64_t option_integer(const std::string& name, std::string_view text, std::int64_t low,
+                            std::int64_t high) {
+  const auto value = parse_integer(trim(text));
   if (!value || *value < low || *value > high) {
-    fail("--{}: found '{}'; give a whole number from {} to {}", name, excerpt(*given), low, high);
+    fail("--{}: found '{}'; give a whole number from {} to {}", name, excerpt(text), low, high);
   }
-  return value;
+  return *value;
 }
 
 std::optional<double> Arguments::number(const std::string& name, double low, double high) const {

@@ -46,6 +46,10 @@ struct Arguments {
   void refuse(const std::string& name, bool clashes, std::string_view reason) const;
 };
 
+// One value of the option `name`, such as an entry of its list.
+std::int64_t option_integer(const std::string& name, std::string_view text, std::int64_t low,
+                            std::int64_t high);
+
 struct Command {
   std::string name;      // of a subcommand; empty when the program has only this command
   std::string synopsis;  // what follows the name, such as "MODEL.onnx [SPEC] [options]"
